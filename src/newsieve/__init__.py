@@ -1,0 +1,1 @@
+"""A real-time classifier of satire and fake news."""

@@ -1,0 +1,3 @@
+from newsieve.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Inline signals, as pure functions over batches."""

@@ -1,0 +1,50 @@
+"""A bundle's manifest: what it holds, how its signals are fused, and where it flags."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+FORMAT_VERSION = 1
+
+Head = Literal["satire", "claim", "false"]
+HEADS: tuple[Head, ...] = ("satire", "claim", "false")
+
+
+class Fusion(BaseModel, frozen=True):
+    """A logistic regression from named signals to one calibrated probability."""
+
+    weights: dict[str, float]
+    bias: float
+
+
+class HeadFusions(BaseModel, frozen=True):
+    """An item takes the first fusion for which it has every signal."""
+
+    fusions: list[Fusion] = Field(min_length=1)
+
+
+class Thresholds(BaseModel, frozen=True):
+    """The scores above which an item is flagged. At 1, nothing is."""
+
+    satire: float = 1.0
+    false: float = 1.0
+    tampered: float = 1.0
+
+
+class Language(BaseModel, frozen=True):
+    """How text in one language is judged."""
+
+    heads: dict[Head, HeadFusions]
+    thresholds: Thresholds
+    source_thresholds: dict[str, Thresholds] = {}
+    min_words: int = Field(description="Shorter text is `uncertain`: the flag budget fails there.")
+
+
+class Manifest(BaseModel, frozen=True):
+    format_version: int = FORMAT_VERSION
+    name: str
+    languages: dict[str, Language]
+    base_rate: float = Field(default=0.5, description="The share of positives that scores assume.")
+    training_data: list[str] = []
+    figures: dict[str, float] = {}
+    checksums: dict[str, str] = Field(default={}, description="SHA-256 of every other file.")
