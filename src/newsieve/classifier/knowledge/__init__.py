@@ -1,0 +1,5 @@
+"""What is already known, and how it outranks the models."""
+
+from newsieve.classifier.knowledge.knowledge import Knowledge
+
+__all__ = ["Knowledge"]
