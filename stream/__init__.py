@@ -1,0 +1,1 @@
+"""The stream: the Faust worker, and everything else that reads or writes Kafka."""
