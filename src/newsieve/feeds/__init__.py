@@ -1,0 +1,1 @@
+"""Files, feeds and social formats into Items, and their pictures."""

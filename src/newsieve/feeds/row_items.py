@@ -1,0 +1,131 @@
+"""Rows of tables and JSON objects into items."""
+
+import math
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from newsieve.feeds.columns import TEXT_NAMES, YES_NO_LABELS, column_name, find_columns
+from newsieve.feeds.dates import AmbiguousDateError, evident_order, parse_date
+from newsieve.feeds.events import validated
+from newsieve.feeds.json_values import check_meta, objects, parse_json, string
+from newsieve.feeds.markup import plain_text
+from newsieve.feeds.picture_files import embed_picture, without_picture
+from newsieve.feeds.rows import Row
+from newsieve.feeds.settings import ReadSettings
+from newsieve.schemas import Item, LabelledItem
+from newsieve.schemas.errors import InputError
+
+_YES = frozenset({"1", "1.0", "true", "yes", "y"})
+_NO = frozenset({"0", "0.0", "false", "no", "n"})
+
+
+class RowItems:
+    """Reads the rows of one file, and learns from them which way round its dates are."""
+
+    def __init__(self, settings: ReadSettings, kind: type[Item], folder: Path) -> None:
+        self._settings = settings
+        self._kind = kind
+        self._folder = folder
+        self._date_order = settings.date_order
+
+    def columns(self, row: Row) -> dict[str, str]:
+        settings = self._settings
+        labelled = self._kind is LabelledItem
+        return find_columns(
+            tuple(row.fields), settings.text_column, settings.label_column, labelled
+        )
+
+    def item(self, row: Row) -> Item:
+        columns = self.columns(row)
+        fields: dict[str, Any] = {}
+        for field, heading in columns.items():
+            value = row.fields[heading]
+            if not isinstance(value, str):
+                value = _from_other_type(field, value)
+            elif field in ("text", "body") and (row.tabular or heading != field):
+                # JSON in newsieve's own terms is taken to the letter, as the worker takes it.
+                value = plain_text(value)
+            if value is not None and value != "":
+                fields[field] = value
+        if "published" in fields:
+            fields["published"] = self._date(fields["published"])
+        if "meta" in fields:
+            fields["meta"] = _meta(fields["meta"])
+        if "label" in fields:
+            fields["label"] = _label(columns["label"], str(fields["label"]).strip())
+        item = validated(self._kind, fields)
+        if item.image and not is_link(item.image):
+            if self._settings.pictures:
+                return embed_picture(item, self._folder)
+            return without_picture(item, "not read")
+        return item
+
+    def wrapped_rows(self, row: Row) -> list[Row] | None:
+        """The rows inside an object such as {"count": 2, "results": [{…}, {…}]}."""
+        if isinstance(row.fields.get("text"), str):
+            return None
+        lists = [value for value in row.fields.values() if isinstance(value, list)]
+        for values in lists:
+            inner = [Row(row.place.entry(n), found) for n, found in enumerate(objects(values), 1)]
+            if self._holds_text(inner[:1]) and not self._holds_text([row]):
+                return inner
+        return [] if lists == [[]] and not self._holds_text([row]) else None
+
+    def _holds_text(self, rows: list[Row]) -> bool:
+        chosen = self._settings.text_column
+        names = {column_name(chosen)} if chosen else TEXT_NAMES - {"message", "description"}
+        return any(column_name(heading) in names for row in rows for heading in row.fields)
+
+    def learn_date_order(self, rows: Iterable[Row]) -> None:
+        for row in rows:
+            with suppress(InputError, KeyError):
+                date = row.fields[self.columns(row)["published"]]
+                self._date_order = self._date_order or evident_order(date)
+
+    def _date(self, value: object) -> datetime | None:
+        self._date_order = self._date_order or evident_order(value)
+        try:
+            return parse_date(value, self._date_order)
+        except AmbiguousDateError:
+            raise
+        except InputError as error:
+            raise InputError(f"{error} --date-order ignore leaves dates out.") from error
+
+
+def is_link(image: str) -> bool:
+    return image[:64].lstrip().lower().startswith(("data:", "http://", "https://"))
+
+
+def _from_other_type(field: str, value: object) -> object:
+    if field == "meta":
+        return value
+    if isinstance(value, bool):
+        return str(value).lower() if field == "label" else value
+    if isinstance(value, float):
+        # pandas writes NaN for an empty cell, and 12.0 for 12 in a column that has one.
+        return None if math.isnan(value) else int(value) if value.is_integer() else value
+    if isinstance(value, list | dict) and field not in ("text", "body", "id", "label"):
+        first = value[0] if isinstance(value, list) and value else value
+        return string(first) or string(first, "url") or string(first, "name")
+    if isinstance(value, datetime) and field != "published":
+        return str(value)
+    return value
+
+
+def _meta(value: object) -> dict[str, Any]:
+    if isinstance(value, str) and value.startswith("{"):
+        with suppress(InputError):
+            value = parse_json(value)
+    check_meta(value)
+    return value if isinstance(value, dict) else {"meta": value}
+
+
+def _label(heading: str, cell: str) -> str:
+    """Under a heading such as is_satire, 1 and 0 become "is_satire" and "not is_satire"."""
+    answer = cell.lower()
+    if (answer in _YES or answer in _NO) and (name := column_name(heading)) in YES_NO_LABELS:
+        return name if answer in _YES else f"not {name}"
+    return cell
