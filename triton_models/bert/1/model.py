@@ -1,0 +1,3 @@
+from newsieve.cli.triton_model import TritonPythonModel
+
+__all__ = ["TritonPythonModel"]
