@@ -2,17 +2,17 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+import torch
 
 from newsieve.models.bert.config import Exit
 from newsieve.models.bert.tokenizer import Tokens
-from newsieve.models.gpu.slots import fill_slots
+from newsieve.models.gpu.slots import fill_slots, split_slot
 from newsieve.schemas.errors import InputError, SettingsError
 
-torch = pytest.importorskip("torch")
-pytest.importorskip("triton")
+pytest.importorskip("triton", reason="torch has its kernel compiler on Linux only")
 
-from newsieve.models.gpu.encoder import GpuEncoder, check_tokens  # noqa: E402
-from newsieve.models.gpu.packed import PackedEncoder, Precision  # noqa: E402
+from newsieve.models.gpu.encoder import GpuEncoder, check_tokens
+from newsieve.models.gpu.packed import PackedEncoder, Precision
 
 VOCABULARY = 200
 
@@ -75,10 +75,10 @@ def by_transformers(theirs, ours, tokens):
 @pytest.mark.parametrize("lengths", [[2], [15, 1, 33, 16], [15, 17]], ids=["one", "mixed", "full"])
 def test_the_packed_path_answers_as_transformers_does(theirs, ours, kernel_device, lengths):
     tokens = texts_of(lengths)
-    [(slot, values, texts)] = fill_slots(tokens)
+    [(values, texts)] = fill_slots(tokens)
     given = torch.from_numpy(values).to(kernel_device)
     packed = PackedEncoder(ours, kernel_device, Precision(torch.float32, torch.float32))
-    stage_logits = packed(given[:slot], given[slot:])[:, :texts].cpu()
+    stage_logits = packed(*split_slot(given))[:, :texts].cpu()
     tolerance = 1e-5 if kernel_device == "cpu" else 2e-3
     np.testing.assert_allclose(stage_logits, by_transformers(theirs, ours, tokens), atol=tolerance)
 

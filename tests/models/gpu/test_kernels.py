@@ -1,8 +1,8 @@
 from itertools import pairwise
 
 import pytest
+import torch
 
-torch = pytest.importorskip("torch")
 kernels = pytest.importorskip("newsieve.models.gpu.kernels")
 
 

@@ -1,29 +1,16 @@
 """The GPU path: a CUDA graph of the whole encoder for each size of slot, replayed on one stream."""
 
-from threading import Lock
-from typing import NamedTuple
-
 import numpy as np
-import torch
-from torch import Tensor
 
 from newsieve.features.arrays import Floats
 from newsieve.models.bert.config import EncoderConfig
 from newsieve.models.bert.encoder import Encoder
 from newsieve.models.bert.tokenizer import Tokens
+from newsieve.models.gpu.graphs import Graphs, require_gpu
 from newsieve.models.gpu.packed import PackedEncoder
-from newsieve.models.gpu.slots import SLOT_TOKENS, Filled, fill_slots, slot_values
+from newsieve.models.gpu.slots import SLOT_TOKENS, empty_slot, fill_slots, split_slot
 from newsieve.models.manifest import HEADS
-from newsieve.schemas.errors import InputError, SettingsError
-
-# CUDA allows a process to record one graph at a time.
-_RECORDING = Lock()
-
-
-class _Graph(NamedTuple):
-    graph: torch.cuda.CUDAGraph
-    given: Tensor
-    stage_logits: Tensor
+from newsieve.schemas.errors import InputError
 
 
 class GpuEncoder:
@@ -34,50 +21,23 @@ class GpuEncoder:
     """
 
     def __init__(self, encoder: Encoder) -> None:
-        if not torch.cuda.is_available() or not torch.cuda.is_bf16_supported(False):
-            raise SettingsError(
-                "torch finds no NVIDIA GPU with bf16 (Ampere or later). Use --device cpu."
-            )
+        require_gpu()
         self._config = encoder.config
-        self._packed = PackedEncoder(encoder, "cuda")
-        self._stream = torch.cuda.Stream()
-        self._stream.wait_stream(torch.cuda.current_stream())
-        self._queueing = Lock()
-        pool = torch.cuda.graph_pool_handle()
-        with _RECORDING, torch.cuda.stream(self._stream):
-            # Largest first, so that the others fit in the memory that it leaves in the pool.
-            self._graphs = {slot: self._record(slot, pool) for slot in reversed(SLOT_TOKENS)}
+        packed = PackedEncoder(encoder, "cuda")
+        self._graphs = Graphs(
+            lambda slot: packed(*split_slot(slot)),
+            ([empty_slot(size)] for size in reversed(SLOT_TOKENS)),
+        )
 
     def __call__(self, tokens: Tokens) -> Floats:
         """The [texts, heads] log-odds."""
         if not len(tokens.lengths):
             return np.zeros((0, len(HEADS)), np.float32)
         check_tokens(tokens, self._config)
-        with torch.cuda.stream(self._stream):
-            # Nothing here waits, so the host fills one slot while the GPU works on the last.
-            answers = [(self._queue(filled), filled.texts) for filled in fill_slots(tokens)]
-        self._stream.record_event().synchronize()
-        stage_logits = np.concatenate([answer.numpy()[:, :texts] for answer, texts in answers], 1)
-        return self._config.blend(list(stage_logits))
-
-    def _queue(self, filled: Filled) -> Tensor:
-        graph, given, stage_logits = self._graphs[filled.slot_tokens]
-        values = torch.from_numpy(filled.values).pin_memory()
-        # The graphs share their memory: no other may be queued before this answer's copy is.
-        with self._queueing:
-            given.copy_(values, non_blocking=True)
-            graph.replay()
-            return stage_logits.to("cpu", non_blocking=True)
-
-    def _record(self, slot_tokens: int, pool: "torch.cuda._POOL_HANDLE") -> _Graph:
-        given = torch.zeros(slot_values(slot_tokens), dtype=torch.int32, device="cuda")
-        ids, offsets = given[:slot_tokens], given[slot_tokens:]
-        # Kernels are compiled and chosen on first use, which cannot be recorded.
-        self._packed(ids, offsets)
-        graph = torch.cuda.CUDAGraph()
-        with torch.cuda.graph(graph, pool, self._stream, capture_error_mode="thread_local"):
-            stage_logits = self._packed(ids, offsets)
-        return _Graph(graph, given, stage_logits)
+        slots = list(fill_slots(tokens))
+        answers = self._graphs.replay([slot.values] for slot in slots)
+        filled = [answer[:, : slot.texts] for answer, slot in zip(answers, slots, strict=True)]
+        return self._config.blend(list(np.concatenate(filled, axis=1)))
 
 
 def check_tokens(tokens: Tokens, config: EncoderConfig) -> None:

@@ -68,11 +68,14 @@ class PackedEncoder:
             queries, keys, values = layer.qkv(tokens).chunk(3, dim=1)
             query_offsets = offsets
         attended = attend(queries, keys, values, query_offsets, offsets, layer.heads)
-        tokens, residual = add_layer_norm(
-            layer.mix(attended), residual, layer.mix_norm, self._dtype
-        )
-        update = layer.down(linear_gelu(tokens, layer.up))
-        return add_layer_norm(update, residual, layer.down_norm, self._dtype)
+        return after_attention(layer, attended, residual)
+
+
+def after_attention(layer: Layer, attended: Tensor, residual: Tensor) -> tuple[Tensor, Tensor]:
+    """The rest of a layer. Returns its tokens twice, as `add_layer_norm` does."""
+    tokens, residual = add_layer_norm(layer.mix(attended), residual, layer.mix_norm, attended.dtype)
+    update = layer.down(linear_gelu(tokens, layer.up))
+    return add_layer_norm(update, residual, layer.down_norm, attended.dtype)
 
 
 def linear_gelu(tokens: Tensor, linear: nn.Linear) -> Tensor:

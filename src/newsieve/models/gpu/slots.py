@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from torch import Tensor
 
 from newsieve.features.arrays import Ints
 from newsieve.models.bert.tokenizer import Tokens
@@ -22,15 +23,19 @@ SLOT_TOKENS = (
 
 
 class Filled(NamedTuple):
-    """A slot's ids and then its offsets, in one array, so that one copy moves both."""
-
-    slot_tokens: int
     values: Ints
     texts: int
 
 
-def slot_values(slot_tokens: int) -> int:
-    return slot_tokens + slot_tokens // TOKENS_PER_TEXT + 1
+def empty_slot(size: int) -> Ints:
+    """Room for `size` ids and then the offsets, in one array, so that one copy moves both."""
+    return np.zeros(size + size // TOKENS_PER_TEXT + 1, np.int32)
+
+
+def split_slot(values: Tensor) -> tuple[Tensor, Tensor]:
+    """The ids, and the offsets."""
+    size = len(values) // (TOKENS_PER_TEXT + 1) * TOKENS_PER_TEXT
+    return values[:size], values[size:]
 
 
 def fill_slots(tokens: Tokens) -> Iterator[Filled]:
@@ -41,10 +46,10 @@ def fill_slots(tokens: Tokens) -> Iterator[Filled]:
         offsets = ends[first : first + TOKEN_BUDGET // TOKENS_PER_TEXT] - start
         texts = int(offsets.searchsorted(TOKEN_BUDGET, side="right"))
         used = int(offsets[texts - 1])
-        slot = SLOT_TOKENS[bisect_left(SLOT_TOKENS, max(used, texts * TOKENS_PER_TEXT))]
-        values = np.zeros(slot_values(slot), np.int32)
+        size = SLOT_TOKENS[bisect_left(SLOT_TOKENS, max(used, texts * TOKENS_PER_TEXT))]
+        values = empty_slot(size)
         values[:used] = tokens.ids[start : start + used]
-        values[slot + 1 :] = used
-        values[slot + 1 : slot + 1 + texts] = offsets[:texts]
-        yield Filled(slot, values, texts)
+        values[size + 1 :] = used
+        values[size + 1 : size + 1 + texts] = offsets[:texts]
+        yield Filled(values, texts)
         first, start = first + texts, start + used
