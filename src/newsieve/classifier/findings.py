@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from newsieve.features.arrays import Floats, Indices, Mask
 from newsieve.features.text import Text
+from newsieve.models.lexicon.model import Reading
 from newsieve.schemas import Evidence, Item, Topic
 
 
@@ -35,6 +36,9 @@ class Findings:
         self.resembles_false_claim: Mask = np.zeros(size, np.bool_)
         self.evidence: list[list[Evidence]] = [[] for _ in range(size)]
         self.skipped: list[dict[str, str]] = [{} for _ in range(size)]
+        # Each language's rows, with the weights of their words.
+        self.readings: list[tuple[Indices, Reading]] = []
+        self.fingerprints: list[bytes | None] = [None] * size
         self.topics: list[Topic | None] = [None] * size
         self.topic_snapshot: str | None = None
 

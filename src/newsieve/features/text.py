@@ -16,7 +16,8 @@ _WIRE_PREFIX = re.compile(
     r"|(?:breaking(?: news)?|exclusive|urgent|just in|updated?|son dakika)(?: \d{1,2})? ?(?::| -+|(?<=\d)-) ?"
 )
 _QUOTE_MARK = re.compile(r"(?<!\w)'|'(?!\w)")
-_WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
+# The bounds keep caches of words small, whatever the input.
+_WORD = re.compile(r"[^\W_]{1,60}(?:'[^\W_]{1,20}){0,2}")
 
 
 class _Folding(dict[int, str | None]):
@@ -63,7 +64,7 @@ def fold(text: str) -> str:
 
 
 def normalise(text: str) -> str:
-    """Folded text without links, handles, quote marks or a wire prefix."""
+    """Folded text without links, handles, quote marks, a wire prefix or a closing full stop."""
     text = fold(text)
     if "/" in text or "@" in text or "www." in text:
         text = _LINK_OR_HANDLE.sub(" ", text)
@@ -73,7 +74,7 @@ def normalise(text: str) -> str:
     start = 0
     while prefix := _WIRE_PREFIX.match(text, start):
         start = prefix.end()
-    return text[start:]
+    return text[start:].rstrip(". ")
 
 
 def split_words(normalised: str) -> list[str]:
@@ -86,5 +87,5 @@ def prepare(text: str, body: str | None = None) -> Text:
     if not body:
         return Text(headline, "", headline_words, headline_words)
     # Feeds often repeat the headline at the start of the body; it must not count twice.
-    rest = normalise(body).removeprefix(headline).lstrip()
+    rest = normalise(body).removeprefix(headline).lstrip(". ")
     return Text(headline, rest, headline_words, headline_words + split_words(rest))

@@ -15,12 +15,7 @@ class Fusion(BaseModel, frozen=True):
 
     weights: dict[str, float]
     bias: float
-
-
-class HeadFusions(BaseModel, frozen=True):
-    """An item takes the first fusion for which it has every signal."""
-
-    fusions: list[Fusion] = Field(min_length=1)
+    needs_body: bool = False
 
 
 class Thresholds(BaseModel, frozen=True):
@@ -28,13 +23,16 @@ class Thresholds(BaseModel, frozen=True):
 
     satire: float = 1.0
     false: float = 1.0
-    tampered: float = 1.0
+    claim: float = Field(default=0.5, description="Only text above this can be flagged as false.")
 
 
 class Language(BaseModel, frozen=True):
     """How text in one language is judged."""
 
-    heads: dict[Head, HeadFusions]
+    heads: dict[Head, list[Fusion]] = Field(
+        description="An item takes the first fusion for which it has every signal."
+    )
+    encoder: bool = Field(description="Whether the bundle's `bert` part reads this language.")
     thresholds: Thresholds
     source_thresholds: dict[str, Thresholds] = {}
     min_words: int = Field(description="Shorter text is `uncertain`: the flag budget fails there.")
@@ -44,6 +42,7 @@ class Manifest(BaseModel, frozen=True):
     format_version: int = FORMAT_VERSION
     name: str
     languages: dict[str, Language]
+    tampered_threshold: float = 1.0
     base_rate: float = Field(default=0.5, description="The share of positives that scores assume.")
     training_data: list[str] = []
     figures: dict[str, float] = {}

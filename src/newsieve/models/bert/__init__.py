@@ -1,0 +1,1 @@
+"""The text encoder: BERT or one of its kin, with early exits."""

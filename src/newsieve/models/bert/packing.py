@@ -1,0 +1,59 @@
+"""Texts laid end to end in rows of one length, so that training spends little on padding."""
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from newsieve.models.bert.tokenizer import Tokens
+
+
+class PackedRows:
+    """A `Layout` over [rows, row_length] tokens. A mask keeps attention inside each text."""
+
+    def __init__(self, tokens: Tokens, row_length: int, device: torch.device | str = "cpu") -> None:
+        lengths = tokens.lengths
+        starts = _place(lengths.tolist(), row_length)
+        rows = int(starts.max()) // row_length + 1
+        slots = np.repeat(starts, lengths) + tokens.positions
+        grid = np.zeros((3, rows * row_length), np.int64)
+        grid[2] = len(lengths)  # Spare slots form one more text, which is never read.
+        grid[:, slots] = tokens.ids, tokens.positions, np.repeat(np.arange(len(lengths)), lengths)
+
+        on_device = torch.from_numpy(grid).to(device, non_blocking=True).view(3, rows, row_length)
+        self.ids, self.positions, self._owners = on_device
+        self._starts = torch.from_numpy(starts).to(device, non_blocking=True)
+        self._lengths = torch.from_numpy(lengths).to(device, non_blocking=True)
+        self._same_text = self._owners[:, None, :, None] == self._owners[:, None, None, :]
+
+    def attend(self, qkv: Tensor, heads: int) -> Tensor:
+        queries, keys, values = qkv.unflatten(-1, (3, heads, -1)).permute(2, 0, 3, 1, 4)
+        attended = functional.scaled_dot_product_attention(queries, keys, values, self._same_text)
+        return attended.transpose(1, 2).flatten(2)
+
+    def first(self, tokens: Tensor) -> Tensor:
+        return tokens.flatten(0, 1).index_select(0, self._starts)
+
+    def mean(self, tokens: Tensor) -> Tensor:
+        sums = tokens.new_zeros(len(self._lengths) + 1, tokens.shape[-1])
+        sums = sums.index_add(0, self._owners.flatten(), tokens.flatten(0, 1))
+        return sums[:-1] / self._lengths[:, None]
+
+
+def _place(lengths: list[int], row_length: int) -> np.ndarray:
+    """Each text's first slot. A row takes the longest texts left, then fills up with the shortest."""
+    waiting = sorted(range(len(lengths)), key=lengths.__getitem__)
+    starts = [0] * len(lengths)
+    shortest, row_start, used = 0, 0, 0
+    while shortest < len(waiting):
+        if used + lengths[waiting[-1]] <= row_length:
+            text = waiting.pop()
+        elif used + lengths[waiting[shortest]] <= row_length:
+            text = waiting[shortest]
+            shortest += 1
+        else:
+            row_start, used = row_start + row_length, 0
+            continue
+        starts[text] = row_start + used
+        used += lengths[text]
+    return np.array(starts, np.int64)

@@ -1,0 +1,1 @@
+"""The model of inline features: lexicons, a dictionary and a linear model of terms."""

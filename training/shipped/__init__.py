@@ -1,0 +1,1 @@
+"""Rebuilds the bundles that ship, from the public data sets."""

@@ -1,0 +1,1 @@
+"""Trainers of the text models: lexicons, the encoder, their fusion and thresholds."""
