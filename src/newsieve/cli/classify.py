@@ -1,8 +1,9 @@
 """`newsieve classify`: verdicts for files, a pipe or a text, with no broker."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -17,8 +18,8 @@ from newsieve.feeds.reader import Reader
 from newsieve.schemas import Item
 from newsieve.schemas.errors import InputError
 
-# Long enough for the classifier to keep every core busy.
-_BATCH_ITEMS = 4096
+if TYPE_CHECKING:
+    from newsieve.classifier import Classifier
 
 
 @click.command("classify")
@@ -61,7 +62,7 @@ def command(
     if bool(files) == bool(texts):
         raise click.UsageError("Give either files (- for standard input) or --text.")
     batches: Iterable[Sequence[Item]]
-    batches = [_text_items(texts)] if texts else reader.batches(files, _BATCH_ITEMS)
+    batches = [_text_items(texts)] if texts else reader.batches(files)
     if download_settings is not None:
         from newsieve.feeds.picture_download import with_pictures
 
@@ -69,14 +70,22 @@ def command(
     writer = VerdictWriter(output_format)
     with closing(Classifier(classifier_settings)) as classifier:
         classifier.knowledge.add_files(knowledge)
-        for batch in batches:
-            writer.write(classifier.classify(batch))
-            if heatmaps is not None:
-                from newsieve.classifier.heat_maps import save_heat_maps
-
-                save_heat_maps(batch, heatmaps, classifier.bundle, classifier.backend)
+        if heatmaps is not None:
+            batches = _drawing(batches, heatmaps, classifier)
+        for verdicts in classifier.classify_batches(batches):
+            writer.write(verdicts)
     if files:
         finish_reading(reader)
+
+
+def _drawing(
+    batches: Iterable[Sequence[Item]], folder: Path, classifier: "Classifier"
+) -> Iterator[Sequence[Item]]:
+    from newsieve.classifier.heat_maps import save_heat_maps
+
+    for batch in batches:
+        yield batch
+        save_heat_maps(batch, folder, classifier.bundle, classifier.backend)
 
 
 def _text_items(texts: Sequence[str]) -> list[Item]:
