@@ -11,12 +11,15 @@ import simplejpeg
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps, JpegImagePlugin, UnidentifiedImageError
 
+from newsieve.features.arrays import Floats
 from newsieve.schemas.errors import InputError
 from newsieve.schemas.limits import PICTURE_BYTES, PICTURE_PIXELS
 
 Pixels = NDArray[np.uint8]
 
 LONGEST_SIDE = 2048
+BLOCK = 8
+"""The side of the squares that JPEG compresses one by one."""
 # Pillow knows many more, and for some it starts another program.
 _FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "BMP", "TIFF")
 _TOO_MANY_PIXELS = f"over the limit of {PICTURE_PIXELS // 1_000_000} megapixels"
@@ -84,6 +87,17 @@ def fit_within(pixels: Pixels, longest_side: int) -> Pixels:
     if scale >= 1:
         return pixels
     return resize(pixels, max(1, round(width * scale)), max(1, round(height * scale)))
+
+
+def whole_blocks(pixels: Pixels) -> Pixels:
+    """Without the few rows and columns past the last whole JPEG block."""
+    height, width = pixels.shape[:2]
+    return pixels[: height - height % BLOCK, : width - width % BLOCK]
+
+
+def luminance(pixels: Pixels) -> Floats:
+    grey: Floats = pixels.astype(np.float32) @ np.array([0.299, 0.587, 0.114], np.float32)
+    return grey
 
 
 def _decode(image: Image.Image, data: bytes) -> Pixels:

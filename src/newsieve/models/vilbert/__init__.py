@@ -1,0 +1,1 @@
+"""ViLBERT: a text stream and a picture stream, joined by co-attention."""

@@ -1,0 +1,1 @@
+"""Trainers and studies for pictures: the splice finder, ViLBERT and their baselines."""
