@@ -75,6 +75,10 @@ def read_classes(
 ) -> list[LabelClass]:
     """Each row's class. Labels such as 0/1, which name no head, are about `default_head`."""
     known = read_meanings(labels, settings)
+    present = set(map(_plain, known))
+    for label in settings.mapping:
+        if _plain(label) not in present:
+            log.warning("--label-map names %r, which no row has.", label)
     named = [head for head in TARGETS if head in known.values()]
     if settings.head and settings.head not in named and len(named) == 1 and not settings.mapping:
         known = _retargeted(known, named[0], settings.head)

@@ -76,6 +76,11 @@ def test_labels_that_cannot_be_used_say_why(labels, settings, message):
         find_task(labels, settings)
 
 
+def test_a_mapping_that_no_row_uses_is_pointed_out(caplog):
+    find_task(["fake", "real"], LabelSettings(mapping={"fkae": "satire"}))
+    assert "'fkae', which no row has" in caplog.text
+
+
 def test_a_mapping_to_an_unknown_class_lists_the_classes():
     with pytest.raises(SettingsError, match="genuine or skip"):
         find_task(["a"], LabelSettings(mapping={"a": "bad"}))

@@ -4,6 +4,7 @@ import logging
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -95,16 +96,16 @@ def _evaluate_head(
     }
     calibration = {"calibration_error": lambda drawn: drawn.calibration_error(settings.base_rate)}
     figures["model"] |= estimate(positive, scores, calibration, groups)
-    figures["model"] |= _as_flagged(
-        positive, np.array([row.verdict.is_flag for row in rows]), groups
-    )
+    verdicts = [row.verdict for row in rows]
+    flagged = np.array([verdict.is_flag for verdict in verdicts])
+    figures["model"] |= _as_flagged(positive, flagged, groups)
     rising = np.argsort(scores, kind="stable")
     accused = rising[(~positive & (scores > settings.base_rate))[rising]][::-1]
     missed = rising[(positive & (scores <= settings.base_rate))[rising]]
     return HeadFigures(
         head=head,
-        positives=Counter(rows[row].verdict for row in np.flatnonzero(positive)),
-        negatives=Counter(rows[row].verdict for row in np.flatnonzero(~positive)),
+        positives=Counter(compress(verdicts, positive)),
+        negatives=Counter(compress(verdicts, ~positive)),
         unscored=int(np.isnan(scores).sum()),
         groups=len(set(groups)) if groups else None,
         figures=figures,

@@ -55,6 +55,10 @@ def estimate(
         measures.items(), *np.percentile(drawn, [2.5, 97.5], axis=0), strict=True
     ):
         value = measure(whole)
+        if low == 1:
+            # No resample can show a mistake that the rows lack, however few they are.
+            rows = int(min(whole.positives.sum(), whole.negatives.sum()))
+            low = share(rows, rows).low
         estimates[name] = Estimate(value, min(value, float(low)), max(value, float(high)))
     return estimates
 

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from newsieve.feeds.events import host_of
 from newsieve.schemas import Item, Label, LabelledItem, Scores, Verdict
 from newsieve.training.labels import LabelSettings, Target, read_meanings
 
@@ -18,7 +19,7 @@ class Outcome:
 
     id: str
     excerpt: str
-    source: str | None
+    source: str
     group: str | None
     label: str
     text_length: int
@@ -55,7 +56,7 @@ def _outcome(item: LabelledItem, verdict: Verdict) -> Outcome:
     return Outcome(
         id=item.id,
         excerpt=(item.text or item.body or "")[:EXCERPT_CHARACTERS],
-        source=item.source,
+        source=item.source or host_of(item.url or ""),
         group=item.group,
         label=item.label,
         text_length=len(item.text) + len(item.body or ""),

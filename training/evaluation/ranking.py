@@ -85,11 +85,13 @@ class Ranking:
         weights = positives + (1 - base_rate) * _shares(self.negatives[scored])
         bands = np.minimum(levels * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(np.intp)
         weight, predicted, observed = (
-            np.bincount(bands, values) for values in (weights, weights * levels, positives)
+            np.bincount(bands, values).astype(np.float64)
+            for values in (weights, weights * levels, positives)
         )
         used = weight > 0
-        weight = weight[used].astype(np.float64)
-        return Reliability(predicted[used] / weight, observed[used] / weight, weight)
+        return Reliability(
+            predicted[used] / weight[used], observed[used] / weight[used], weight[used]
+        )
 
     def calibration_error(self, base_rate: float) -> float:
         """The mean gap between a band's score and its share of positives."""

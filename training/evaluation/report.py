@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import jinja2
 import numpy as np
 
-from newsieve.schemas import Label
 from newsieve.training.evaluation import tables
 from newsieve.training.evaluation.figures import PREVALENCE, EvaluationSettings, HeadFigures
 from newsieve.training.evaluation.ranking import Doubles, Ranking
@@ -37,7 +36,7 @@ def render(report: Report) -> str:
         histogram=_histogram,
     )
     return pages.get_template("report.html").render(
-        report=report, settings=report.settings, tables=tables, labels=Label, prevalence=PREVALENCE
+        report=report, settings=report.settings, tables=tables, prevalence=PREVALENCE
     )
 
 

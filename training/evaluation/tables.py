@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import asdict
 
+from newsieve.schemas import Label
 from newsieve.training.evaluation.figures import (
     PREVALENCE,
     EvaluationSettings,
@@ -57,6 +58,11 @@ def figure_table(result: HeadFigures, settings: EvaluationSettings) -> Iterator[
             figure = result.figures[baseline].get(measure)
             row[baseline] = f"{100 * figure.value:.1f}" if figure else ""
         yield row
+
+
+def verdict_table(result: HeadFigures) -> Iterator[Row]:
+    for name, verdicts in ((result.head, result.positives), ("genuine", result.negatives)):
+        yield {"class": name, **{label.value: verdicts[label] for label in Label}}
 
 
 def outlet_table(result: HeadFigures) -> Iterator[Row]:

@@ -1,6 +1,5 @@
 """The paper's features. What is learnt from rows is learnt from one fold's training rows alone."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,6 +12,7 @@ from newsieve.features.lexicon import Lexicon
 from newsieve.features.style import complexity, count_sentences, spelling
 from newsieve.features.text import Text
 from newsieve.features.words import index_words
+from newsieve.feeds.events import host_of
 from newsieve.schemas import Item
 from newsieve.training.text.dictionary import build_dictionary
 
@@ -20,7 +20,6 @@ from newsieve.training.text.dictionary import build_dictionary
 FEATURE_SETS = {"bigrams": (2,), "bag of words": (1,), "unigrams + bigrams": (1, 2)}
 LEXICON_FOLDS = 4
 SOURCES_KEPT = 100
-_HOST = re.compile(r"//([^/?#]*)")
 
 
 class Corpus:
@@ -91,8 +90,7 @@ class Corpus:
 
 def _source_fields(item: Item) -> tuple[str, str, str]:
     """The paper's Source, MainCategory and NewsSite."""
-    host = _HOST.search(item.url or "")
-    return item.source or "", item.category or "", host[1].lower() if host else ""
+    return item.source or "", item.category or "", host_of(item.url or "")
 
 
 def _count_ngrams(texts: Sequence[str], length: int) -> sparse.csr_matrix:

@@ -109,6 +109,8 @@ def _batches(
 def _print_tables(result: HeadFigures, settings: EvaluationSettings) -> None:
     click.echo(f"\n{tables.describe_rows(result)}\n")
     RowWriter("table").write(tables.figure_table(result, settings))
+    click.echo()
+    RowWriter("table").write(tables.verdict_table(result))
     if result.outlets:
         click.echo()
         RowWriter("table").write(tables.outlet_table(result))

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from newsieve.cli import study_pictures
 from newsieve.cli.input_options import files_argument, finish_reading, input_options
 from newsieve.cli.label_options import label_options
 from newsieve.cli.output import Fields, OutputFormat, RowWriter, format_option
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
 @click.group("study", context_settings={"show_default": True})
 def command() -> None:
     """Repeat a published study on labelled rows, and print its table."""
+
+
+command.add_command(study_pictures.command, "pictures")
 
 
 @command.command()

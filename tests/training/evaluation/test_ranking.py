@@ -73,3 +73,8 @@ def test_copies_within_a_group_do_not_narrow_the_interval():
 
 def test_no_hits_in_few_rows_still_leaves_doubt():
     assert str(share(0, 10)) == "0.0 (0.0–27.8)"
+
+
+def test_a_perfect_score_on_four_rows_is_not_called_certain():
+    auc = estimate([True, True, False, False], [0.9, 0.8, 0.2, 0.1], {"auc": Ranking.auc})["auc"]
+    assert auc.value == 1 and auc.low < 0.5
