@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 
 PREVALENCE = 0.01
 MISTAKES_KEPT = 12
+UNSCORED_TOLERATED = 0.05
 # Drawing from fewer groups than this gives too few different samples for an interval.
 FEWEST_GROUPS = 5
 
@@ -63,19 +64,29 @@ class HeadFigures:
 def evaluate(outcomes: Sequence[Outcome], settings: EvaluationSettings) -> list[HeadFigures]:
     """Figures for each head that the labels are about and that the bundle could score."""
     default_head: Target = "satire" if any(row.text_length for row in outcomes) else "tampered"
-    results, unscored = [], []
+    results, left_out = [], []
     for task in find_tasks([row.label for row in outcomes], settings.labels, default_head):
         rows = [outcomes[row] for row in task.rows]
-        if any(row.score(task.head) is not None for row in rows):
-            results.append(_evaluate_head(task.head, rows, task.positive, settings))
-        else:
-            reason = Counter(row.reasons for row in rows).most_common(1)[0][0]
-            unscored.append(f"no row got a `{task.head}` score" + (reason and f" ({reason})"))
+        unscored = Counter(row.reasons for row in rows if row.score(task.head) is None)
+        if unscored.total() == len(rows):
+            left_out.append(f"no row got a `{task.head}` score{_commonest_reason(unscored)}")
+            continue
+        if unscored.total() > UNSCORED_TOLERATED * len(rows):
+            log.warning(
+                "%d of %d rows got no `%s` score%s. They count as not flagged.",
+                *(unscored.total(), len(rows), task.head, _commonest_reason(unscored)),
+            )
+        results.append(_evaluate_head(task.head, rows, task.positive, settings))
     if not results:
-        raise InputError(f"{'; '.join(unscored)}. Try another --bundle or --head.")
-    for fault in unscored:
+        raise InputError(f"{'; '.join(left_out)}. Try another --bundle or --head.")
+    for fault in left_out:
         log.warning("Left out: %s.", fault)
     return results
+
+
+def _commonest_reason(unscored: Counter[str]) -> str:
+    [(reason, _)] = unscored.most_common(1)
+    return f" ({reason})" if reason else ""
 
 
 def _evaluate_head(

@@ -87,6 +87,11 @@ def test_a_head_that_the_bundle_cannot_score_is_left_out_with_the_reason(caplog)
     assert "no row got a `false` score" in caplog.text
 
 
+def test_many_rows_without_a_score_bring_a_warning(caplog):
+    evaluate(ROWS, SETTINGS)
+    assert "1 of 10 rows got no `satire` score" in caplog.text
+
+
 def test_an_unknown_label_is_refused_before_its_batch_is_classified():
     def classify(batches):
         for _ in batches:
