@@ -4,7 +4,7 @@ A hash means the same to every model, so a text becomes terms without a vocabula
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 from zlib import crc32
@@ -45,12 +45,20 @@ class Documents(NamedTuple):
     def select(self, chosen: Mask) -> "Documents":
         return Documents(self.terms[np.repeat(chosen, self.lengths)], self.lengths[chosen])
 
+    def batches(self, size: int) -> Iterator["Documents"]:
+        cuts = np.arange(size, len(self.lengths), size)
+        terms = np.split(self.terms, np.cumsum(self.lengths)[cuts - 1])
+        return map(Documents, terms, np.split(self.lengths, cuts))
+
     def triples(self, rows: Indices) -> Ints:
         """Every three consecutive terms of a document, given each term's row in a vocabulary."""
         owners = self.owners
         starts = np.flatnonzero(owners[:-2] == owners[2:])
         short_rows = rows.astype(np.int32)
         return np.stack([short_rows[starts + place] for place in range(3)], axis=1)
+
+
+NO_DOCUMENTS = Documents(np.empty(0, np.uint32), np.empty(0, np.int32))
 
 
 class _TermTable(dict[str, int]):
@@ -84,6 +92,11 @@ class _TurkishTermTable(_TermTable):
 
 _ENGLISH = _TermTable("porter", stop_words.ENGLISH)
 _TURKISH = _TurkishTermTable("turkish", stop_words.TURKISH)
+
+
+def joined(parts: Sequence[Documents]) -> Documents:
+    terms, lengths = zip(NO_DOCUMENTS, *parts, strict=True)
+    return Documents(np.concatenate(terms), np.concatenate(lengths))
 
 
 def to_documents(wordings: Sequence[Wording]) -> Documents:

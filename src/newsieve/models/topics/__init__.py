@@ -1,0 +1,1 @@
+"""Tensor topics: Poisson CP of the symmetric tensor of word triples."""

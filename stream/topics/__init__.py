@@ -1,0 +1,1 @@
+"""Live topics: the one learner, and the snapshots through which it reaches everyone else."""

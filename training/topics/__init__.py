@@ -1,0 +1,1 @@
+"""Topic models fitted to files, and the page that shows them."""

@@ -1,0 +1,47 @@
+"""The class of new items, by the nearest topic and by the likelihood ratio."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from newsieve.features.documents import Documents
+from newsieve.models.topics.model import TopicModel
+from newsieve.models.topics.scoring import ClassScorer
+from newsieve.training.topics.corpus import BATCH_ITEMS
+
+
+class Prediction(NamedTuple):
+    """All None for a text whose words the models mostly do not know."""
+
+    by_likelihood: str | None = None
+    likelihood_ratio: float | None = None
+    by_cosine: str | None = None
+    cosine: float | None = None
+
+
+def predict_classes(
+    classes: Mapping[str, TopicModel], documents: Documents
+) -> Iterator[Prediction]:
+    names = np.array(list(classes))
+    for scores in map(ClassScorer(list(classes.values())), documents.batches(BATCH_ITEMS)):
+        likeliest, nearest = (names[by_class.argmax(axis=1)].tolist() for by_class in scores)
+        for row, (ratio, cosine) in enumerate(scores.margins().astype(float).round(4).tolist()):
+            unknown = np.isnan(ratio)
+            yield (
+                Prediction() if unknown else Prediction(likeliest[row], ratio, nearest[row], cosine)
+            )
+
+
+def describe_accuracy(predictions: Sequence[Prediction], truths: Sequence[str | None]) -> str:
+    pairs = [
+        pair for pair in zip(predictions, truths, strict=True) if pair[0].by_cosine and pair[1]
+    ]
+    if not pairs:
+        return "No labelled item has enough words that the models know."
+    by_likelihood = np.mean([guess.by_likelihood == truth for guess, truth in pairs])
+    by_cosine = np.mean([guess.by_cosine == truth for guess, truth in pairs])
+    return (
+        f"Of {len(pairs):,} labelled items with known words, the likelihood ratio gets "
+        f"{by_likelihood:.1%} right, and the nearest topic {by_cosine:.1%}."
+    )
