@@ -92,7 +92,7 @@ async def check_connection(settings: KafkaSettings) -> None:
         else:
             return
     raise UnavailableError(
-        f"Cannot reach Kafka at {', '.join(causes)}. Check --broker, or start one with `make kafka`."
+        f"Cannot reach Kafka at {', '.join(causes)}. Check --broker, or run `make kafka`."
     )
 
 

@@ -4,6 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
+from itertools import starmap
 from random import randrange
 from typing import NamedTuple
 from zlib import crc32
@@ -51,16 +52,20 @@ class Publisher:
 
     async def publish(self, topic: KafkaTopic, messages: Iterable[Message]) -> None:
         """Messages with one key keep their order, also if a failed call is made again."""
-        name = self._settings.topic(topic)
-        require_topic(name, self._present)
+        await self.publish_together({topic: messages})
+
+    async def publish_together(self, messages: Mapping[KafkaTopic, Iterable[Message]]) -> None:
+        """Like `publish`, for several topics in one round trip."""
         with kafka_errors(self._settings):
-            partitions = len(await self._producer.partitions_for(name))
-            shares = self._share_out(topic, messages, partitions)
+            shares = []
+            for topic, for_topic in messages.items():
+                name = self._settings.topic(topic)
+                require_topic(name, self._present)
+                partitions = len(await self._producer.partitions_for(name))
+                by_partition = self._share_out(topic, for_topic, partitions)
+                shares += [(name, *share) for share in by_partition.items()]
             # Every send ends before an error leaves, or a straggler could overtake the retry.
-            outcomes = await asyncio.gather(
-                *(self._send(name, partition, share) for partition, share in shares.items()),
-                return_exceptions=True,
-            )
+            outcomes = await asyncio.gather(*starmap(self._send, shares), return_exceptions=True)
             for outcome in outcomes:
                 if outcome is not None:
                     raise outcome

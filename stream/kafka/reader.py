@@ -1,7 +1,7 @@
 """Reads topics in batches: their history, what comes live, or one and then the other."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from itertools import chain
 from typing import Protocol
@@ -9,6 +9,7 @@ from typing import Protocol
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.errors import CommitFailedError
 
+from newsieve.schemas.errors import UnavailableError
 from newsieve.stream.kafka.connection import REQUEST_TIMEOUT_MS, consumer_options, kafka_errors
 from newsieve.stream.kafka.settings import KafkaSettings, KafkaTopic
 from newsieve.stream.kafka.topics import ensure_topics, require_topic
@@ -30,6 +31,10 @@ class Record(Protocol):
     key: bytes | None
     value: bytes | None
     headers: Sequence[tuple[str, bytes]]
+
+
+def origin_of(record: Record) -> str:
+    return f"{record.topic}:{record.partition}:{record.offset}"
 
 
 class TopicReader:
@@ -57,10 +62,23 @@ class TopicReader:
             while True:
                 yield list(chain.from_iterable((await self._fetch()).values()))
 
+    async def seek(self, offsets: Mapping[int, int]) -> None:
+        """Go on from these offsets, by partition. It is for a reader of one topic."""
+        for at in self._consumer.assignment():
+            if at.partition in offsets:
+                self._consumer.seek(at, offsets[at.partition])
+
+    async def skip_to_newest(self) -> None:
+        """Leave only the last message of each partition to be read."""
+        with kafka_errors(self._settings):
+            ends = await self._consumer.end_offsets(list(self._consumer.assignment()))
+            for at, end in ends.items():
+                self._consumer.seek(at, max(end - 1, await self._position(at)))
+
     async def commit(self) -> None:
         """Note for the group that all that was read has been dealt with."""
-        # After a rebalance the partitions' new owner reads those messages again.
-        with kafka_errors(self._settings), suppress(CommitFailedError):
+        # If it fails, the next commit makes up for it, or some messages are read twice.
+        with suppress(UnavailableError), kafka_errors(self._settings), suppress(CommitFailedError):
             await self._consumer.commit()
 
     async def _fetch(self, *partitions: TopicPartition) -> dict[TopicPartition, list[Record]]:
@@ -115,7 +133,10 @@ async def _find_places(consumer: AIOKafkaConsumer, names: Sequence[str]) -> None
 
 @asynccontextmanager
 async def following(
-    settings: KafkaSettings, topic: KafkaTopic, apply: Callable[[list[Record]], None]
+    settings: KafkaSettings,
+    topic: KafkaTopic,
+    apply: Callable[[list[Record]], None],
+    newest_only: bool = False,
 ) -> AsyncIterator[None]:
     """Give `apply`, in a thread, all of a topic before the block and its news during it."""
     async with open_reader(settings, topic) as reader:
@@ -125,6 +146,8 @@ async def following(
                 if records:
                     await asyncio.to_thread(apply, records)
 
+        if newest_only:
+            await until_available(reader.skip_to_newest)
         await until_available(lambda: feed(reader.history()))
         async with alongside(until_available(lambda: feed(reader.live()))):
             yield

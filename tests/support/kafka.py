@@ -37,7 +37,8 @@ async def wait_for_records(settings, topic, count):
         async for records in reader.live():
             found += records
             if len(found) >= count:
-                return found
+                break
+    return found
 
 
 async def wait_for_verdicts(settings, ids):
@@ -48,4 +49,5 @@ async def wait_for_verdicts(settings, ids):
             for record in records:
                 found[record.key.decode()] = record.value and json.loads(record.value)
             if wanted <= found.keys():
-                return found
+                break
+    return found

@@ -1,4 +1,4 @@
-"""Brokers and workers. One broker of each kind serves the whole run; each test has its own topics."""
+"""Brokers and workers. One broker of each kind serves the run; each test has its own topics."""
 
 from uuid import uuid4
 

@@ -9,8 +9,8 @@ import time
 from pathlib import Path
 
 from support.ports import free_port
+from support.servers import ROOT
 
-ROOT = Path(__file__).parents[2]
 # Small and quick to start.
 JAVA_OPTIONS = "-Xmx400m -XX:+UseSerialGC -XX:TieredStopAtLevel=1"
 

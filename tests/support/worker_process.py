@@ -1,19 +1,27 @@
-"""`newsieve worker` as a child process."""
+"""`newsieve worker`, and the commands around it, as child processes."""
 
 import asyncio
 import subprocess
 import sys
 import time
 from urllib.error import HTTPError
-from urllib.request import ProxyHandler, build_opener
 
 from support.ports import free_port
+from support.servers import fetch
 
 PATIENCE_S = 180
 
 
 def broker_flags(settings):
     return ["--broker", settings.broker, "--topic-prefix", settings.topic_prefix]
+
+
+async def run_command(*arguments, **options):
+    """Run `newsieve` to its end, while the test's own tasks go on."""
+    command = [sys.executable, "-m", "newsieve", *map(str, arguments)]
+    return await asyncio.to_thread(
+        subprocess.run, command, capture_output=True, text=True, timeout=PATIENCE_S, **options
+    )
 
 
 async def eventually(condition, patience_s=PATIENCE_S):
@@ -42,8 +50,7 @@ class WorkerProcess:
         """The status and text of a page; no status while nothing listens."""
         url = f"http://127.0.0.1:{self.metrics_port}{path}"
         try:
-            with build_opener(ProxyHandler({})).open(url, timeout=30) as reply:
-                return reply.status, reply.read().decode()
+            return 200, fetch(url)
         except HTTPError as reply:
             return reply.code, reply.read().decode()
         except OSError:
@@ -66,6 +73,15 @@ class WorkerProcess:
 
     async def wait_ready(self):
         await eventually(self.is_ready)
+
+    async def wait_not_ready(self):
+        await eventually(lambda: not self.is_ready())
+
+    async def wait_busy(self):
+        """Until it has published more verdicts."""
+        await self.wait_ready()
+        before = self.metric("newsieve_items_total")
+        await eventually(lambda: self.is_ready() and self.metric("newsieve_items_total") > before)
 
     async def wait_exit(self):
         await eventually(lambda: self.process.poll() is not None)

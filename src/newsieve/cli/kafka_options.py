@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from newsieve.stream.kafka.settings import SASL_MECHANISMS, KafkaSettings, Security
 
@@ -65,13 +66,20 @@ def kafka_options(command: Command) -> Command:
         replication: int | None,
         **rest: Any,
     ) -> None:
-        # It logs every failed attempt, at length. What matters reaches us as an error.
-        logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
+        # They log every failed attempt, at length. What matters reaches us as an error.
+        for library in ("aiokafka", "faust", "mode"):
+            logging.getLogger(library).setLevel(logging.CRITICAL)
         security = Security(**{field.name: rest.pop(field.name) for field in fields(Security)})
         settings = KafkaSettings(broker, topic_prefix, partitions, replication, security)
         command(*args, kafka_settings=settings, **rest)
 
     return gathered
+
+
+def is_given(argument: str) -> bool:
+    """Whether a flag or its variable was set, even if to the default."""
+    source = click.get_current_context().get_parameter_source(argument)
+    return source is not ParameterSource.DEFAULT
 
 
 def metrics_options(default_port: int) -> Callable[[Command], Command]:

@@ -69,7 +69,7 @@ async def test_new_topics_take_a_message_of_the_full_size_and_no_more(real_kafka
 
 
 async def test_an_impossible_replication_is_named(real_kafka):
-    with pytest.raises(SettingsError, match="(?i)replication"):
+    with pytest.raises(SettingsError, match=r"(?i)replication"):
         await read_all(replace(real_kafka, replication=3), KafkaTopic.NEWS)
 
 

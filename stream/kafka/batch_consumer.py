@@ -1,0 +1,206 @@
+"""Faust's Kafka consumer, changed to give an agent each fetch as one event.
+
+Faust's own spends some 80 microseconds on every message, can commit past one that is unfinished,
+and crashes when a commit fails. This one keeps its group membership, its thread and its timers.
+"""
+
+import asyncio
+import logging
+from collections.abc import Coroutine, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any, TypeVar
+
+from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka.errors import CommitFailedError, IllegalStateError, KafkaError
+from faust.transport.drivers.aiokafka import AIOKafkaConsumerThread, Consumer
+from faust.types import TP, ConsumerMessage, Message
+from mode import ServiceT
+
+from newsieve.schemas.errors import UnavailableError
+from newsieve.stream.kafka.connection import consumer_options
+from newsieve.stream.kafka.ledger import Entry, Ledger
+from newsieve.stream.kafka.reader import Record
+from newsieve.stream.kafka.settings import KafkaSettings
+
+logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+BATCH_RECORDS = 512
+# After a batch that was not full, the next has this long to gather.
+_GATHER_S = 0.005
+_LEAVE_TIMEOUT_S = 2
+
+
+@dataclass(frozen=True)
+class Fetch:
+    """The value of an event. The records of each partition are in their order."""
+
+    records: Sequence[Record]
+    entry: Entry
+
+
+class _ClientThread(AIOKafkaConsumerThread):
+    """Has the client to itself, so that heartbeats go on whatever the agent is doing."""
+
+    consumer: "BatchConsumer"
+
+    def _create_consumer(self, loop: asyncio.AbstractEventLoop) -> AIOKafkaConsumer:
+        return AIOKafkaConsumer(
+            **consumer_options(self.consumer.settings),
+            group_id=self.app.conf.id,
+            auto_offset_reset="earliest",
+            # A worker that waits for Triton does not poll, and must not be taken for dead.
+            max_poll_interval_ms=2**31 - 1,
+        )
+
+    async def on_thread_stop(self) -> None:
+        with suppress(TimeoutError, KafkaError):
+            await asyncio.wait_for(super().on_thread_stop(), _LEAVE_TIMEOUT_S)
+
+
+class BatchConsumer(Consumer):
+    def __init__(self, settings: KafkaSettings, most_open: int, **wiring: Any) -> None:
+        self.settings = settings
+        self._most_open = most_open
+        self._ledger = Ledger()
+        self._committed: Mapping[TopicPartition, int] = {}
+        self._commit_lock = asyncio.Lock()
+        self._finished_one = asyncio.Event()
+        self._must_rewind = True
+        self._retired = False
+        super().__init__(**wiring)
+
+    def ack(self, message: Message) -> bool:
+        assert isinstance(message.value, Fetch)
+        self._ledger.finish(message.value.entry)
+        self._finished_one.set()
+        return True
+
+    async def commit(self, topics: object = None, start_new_transaction: bool = True) -> bool:
+        async with self._commit_lock:
+            offsets = dict(self._ledger.committable)
+            if not offsets or offsets == self._committed:
+                return True
+            try:
+                await self._on_thread(self._client.commit(offsets))
+            except KafkaError as error:
+                if not (
+                    error.retriable or isinstance(error, CommitFailedError | IllegalStateError)
+                ):
+                    raise
+                # The next commit makes up for it. At worst some items are judged twice.
+                logger.debug("A commit failed: %s", error)
+                return False
+            self._committed = offsets
+            return True
+
+    async def retire(self) -> None:
+        """Take no more, finish what was taken, and commit it."""
+        self._retired = True
+        await self._settle()
+
+    async def lag(self) -> dict[TopicPartition, int]:
+        """How many messages wait in each of our partitions. It asks the broker."""
+        if not self.can_resume_flow.is_set():
+            # If the group refuses us, aiokafka says so only in a fetch, and none would start.
+            if coordinator := self._thread._consumer and self._client._coordinator:
+                coordinator.check_errors()
+            raise UnavailableError("joining the consumer group")
+        unread = await self._on_thread(_unread(self._client))
+        return {at: count + self._ledger.unsettled(at) for at, count in unread.items()}
+
+    async def on_partitions_revoked(self, revoked: set[TP]) -> None:
+        # Before Faust, which would drop the batches that are still queued for the agent.
+        self.stop_flow()
+        self._must_rewind = True
+        await self._settle()
+        self._ledger.committable.clear()
+        await super().on_partitions_revoked(revoked)
+
+    async def perform_seek(self) -> None:
+        """Faust calls this after a rebalance. We seek between two fetches, where none can race."""
+
+    async def verify_all_partitions_active(self) -> None:
+        """Faust's watchdog goes by per-message statistics. The lag metric does its job."""
+
+    async def _drain_messages(self, fetcher: ServiceT) -> None:
+        while not self._retired:
+            await self._until_open_at_most(self._most_open - 1)
+            await self.can_resume_flow.wait()
+            if self._must_rewind:
+                self._must_rewind = False
+                if not await self._on_thread(_rewind(self._client)):
+                    self._must_rewind = True
+                continue
+            runs = await self._on_thread(
+                self._client.getmany(timeout_ms=1000, max_records=BATCH_RECORDS)
+            )
+            # What was fetched across a rebalance is dropped here, and read again after the rewind.
+            if runs and not (self._must_rewind or self._retired):
+                await self.callback(self._as_message(runs))
+                if sum(map(len, runs.values())) < BATCH_RECORDS:
+                    await asyncio.sleep(_GATHER_S)
+
+    def _as_message(self, runs: Mapping[TopicPartition, Sequence[Record]]) -> Message:
+        spans = {at: range(run[0].offset, run[-1].offset + 1) for at, run in runs.items()}
+        fetch: Any = Fetch(list(chain.from_iterable(runs.values())), self._ledger.enter(spans))
+        first = fetch.records[0]
+        return ConsumerMessage(
+            first.topic,
+            first.partition,
+            first.offset,
+            timestamp=first.timestamp / 1000,
+            timestamp_type=0,
+            headers=None,
+            key=None,
+            value=fetch,
+            checksum=None,
+            generation_id=self.app.consumer_generation_id,
+        )
+
+    async def _settle(self) -> None:
+        await self._until_open_at_most(0)
+        await self.commit()
+
+    async def _until_open_at_most(self, batches: int) -> None:
+        while len(self._ledger) > batches:
+            self._finished_one.clear()
+            await self._finished_one.wait()
+
+    def _new_consumer_thread(self) -> _ClientThread:
+        return _ClientThread(self, loop=self.loop, beacon=self.beacon)
+
+    @property
+    def _client(self) -> AIOKafkaConsumer:
+        return self._thread._ensure_consumer()
+
+    async def _on_thread(self, call: Coroutine[Any, Any, T]) -> T:
+        # Faust's call_thread() runs two calls at a time, so a commit could wait behind a fetch
+        # that waits for the rebalance that waits for the commit.
+        future = asyncio.run_coroutine_threadsafe(call, self._thread.thread_loop)
+        return await asyncio.wrap_future(future)
+
+
+async def _rewind(client: AIOKafkaConsumer) -> bool:
+    """Go back to the group's commits. False if another rebalance came between."""
+    try:
+        for partition in client.assignment():
+            offset = await client.committed(partition)
+            if offset is None:
+                await client.seek_to_beginning(partition)
+            else:
+                client.seek(partition, offset)
+    except IllegalStateError:
+        return False
+    return True
+
+
+async def _unread(client: AIOKafkaConsumer) -> dict[TopicPartition, int]:
+    ends = await client.end_offsets(list(client.assignment()))
+    try:
+        return {at: max(0, end - await client.position(at)) for at, end in ends.items()}
+    except IllegalStateError:  # a rebalance took the partition away
+        return {}
