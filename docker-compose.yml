@@ -89,7 +89,7 @@ services:
   worker:
     <<: *newsieve
     command: [worker]
-    stop_grace_period: 45s
+    stop_grace_period: 35s
     healthcheck:
       <<: *often
       test: curl --fail --silent http://127.0.0.1:9464/ready

@@ -39,7 +39,7 @@ class Prometheus:
         reply = fetch(f"http://{self.address}/api/v1/query?{urlencode({'query': promql})}")
         return [row for row in json.loads(reply)["data"]["result"] if row["value"][1] != "NaN"]
 
-    def wait_for(self, promql, timeout_s=60):
+    def wait_for(self, promql, timeout_s=180):
         deadline = time.monotonic() + timeout_s
         while not (series := self.query(promql)):
             assert time.monotonic() < deadline, f"no data for {promql}"

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import signal
 import subprocess
 from pathlib import Path
@@ -19,8 +20,9 @@ class TritonServer:
         self.metrics_address = f"127.0.0.1:{self._ports['metrics']}"
         self.log = Path(folder) / "triton.log"
         self.bundle = None
-        """What it serves now; None when it is not running."""
+        """What it serves now; None unless it runs, and with the usual flags."""
         self._process = None
+        self._shared_memory = set()
 
     @property
     def pid(self):
@@ -40,18 +42,22 @@ class TritonServer:
             )
         ready = f"http://127.0.0.1:{self._ports['http']}/v2/health/ready"
         wait_until_ready(self._process, ready, self.log)
-        self.bundle = bundle
+        maps = Path(f"/proc/{self.pid}/maps").read_text()
+        self._shared_memory = set(re.findall(r"/dev/shm/triton_python\S+", maps))
+        self.bundle = None if flags else bundle
+
+    def wait_exit(self):
+        self._process.wait(timeout=120)
 
     def kill(self):
         if self._process is None:
             return
-        # A killed server leaves its shared memory behind, and enough of that fills /dev/shm.
-        regions = self._shared_memory()
         self._signal(signal.SIGKILL)
         self._process.wait()
         self._process = self.bundle = None
-        for region in regions:
-            region.unlink(missing_ok=True)
+        # A killed server leaves its shared memory behind, and enough of that fills /dev/shm.
+        for region in self._shared_memory:
+            Path(region).unlink(missing_ok=True)
 
     def freeze(self):
         self._signal(signal.SIGSTOP)
@@ -62,8 +68,3 @@ class TritonServer:
     def _signal(self, number):
         with contextlib.suppress(ProcessLookupError):
             os.killpg(self.pid, number)
-
-    def _shared_memory(self):
-        maps = Path(f"/proc/{self.pid}/maps")
-        words = maps.read_text().split() if maps.exists() else []
-        return {Path(word) for word in words if word.startswith("/dev/shm/triton_python")}

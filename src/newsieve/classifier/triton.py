@@ -17,6 +17,7 @@ from newsieve.schemas.errors import SettingsError, UnavailableError
 REQUESTS_IN_FLIGHT = 8
 SHORTEST_DEADLINE_S = 10.0
 LONGEST_DEADLINE_S = 600.0
+_LIVENESS_DEADLINE_S = 4.0
 
 _NUMPY_HINT = "Triton 2.51 corrupts tensors under numpy 2: give it numpy<2."
 _CHANNEL = [
@@ -56,7 +57,7 @@ class TritonBackend:
 
     def check(self) -> None:
         try:
-            self._client.is_server_live(client_timeout=SHORTEST_DEADLINE_S)
+            self._client.is_server_live(client_timeout=_LIVENESS_DEADLINE_S)
         except InferenceServerException as error:
             raise self._unavailable(error.message()) from error
         for network in networks_of(self._bundle):
