@@ -5,7 +5,7 @@ import logging
 import random
 import time
 from collections.abc import AsyncIterator, Iterable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from hashlib import blake2b
 from pathlib import Path
@@ -19,6 +19,7 @@ from newsieve.stream.ingest_metrics import IngestMetrics
 from newsieve.stream.ingest_state import FeedRecord, IngestState, open_state
 from newsieve.stream.kafka.publisher import Message, Publisher, open_publisher
 from newsieve.stream.kafka.settings import KafkaSettings, KafkaTopic
+from newsieve.stream.lifetime import first_cause, in_daemon_thread
 from newsieve.stream.messages import item_message
 from newsieve.stream.retry import until_available
 
@@ -26,7 +27,6 @@ logger = logging.getLogger(__name__)
 
 _STAGGER_S = 0.02
 _LONGEST_BACK_OFF_S = 3600.0
-_STOP_DEADLINE_S = 10.0
 
 
 @dataclass(frozen=True)
@@ -58,25 +58,14 @@ class Ingester:
         self.metrics = IngestMetrics()
         self.failing: set[str] = set()
 
-    async def run(self, urls: Iterable[str], stop: asyncio.Event, rounds: float) -> None:
-        """Poll each feed `rounds` times, which may be infinite, or until told to stop."""
-        feeds = [self._load(url) for url in dict.fromkeys(urls)]
-        following = [
-            asyncio.create_task(self._follow(feed, number * _STAGGER_S, rounds))
-            for number, feed in enumerate(feeds)
-        ]
-        work, stopped = asyncio.gather(*following), asyncio.create_task(stop.wait())
+    async def run(self, urls: Iterable[str], rounds: float) -> None:
+        """Poll each feed `rounds` times, which may be infinite."""
         try:
-            await asyncio.wait([work, stopped], return_when=asyncio.FIRST_COMPLETED)
-            if work.done():
-                work.result()
-            # Entries that are sent but not yet recorded would be sent again after a restart.
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._publishing.acquire(), _STOP_DEADLINE_S)
-        finally:
-            for task in (*following, stopped):
-                task.cancel()
-            await asyncio.gather(work, *following, return_exceptions=True)
+            async with asyncio.TaskGroup() as group:
+                for number, url in enumerate(urls):
+                    group.create_task(self._follow(self._load(url), number * _STAGGER_S, rounds))
+        except ExceptionGroup as failures:
+            raise first_cause(failures) from None
 
     def _load(self, url: str) -> _Feed:
         name = feed_name(url)
@@ -119,7 +108,23 @@ class Ingester:
         self.metrics.polls.labels(feed.name, outcome).inc()
 
     async def _take(self, feed: _Feed, download: Download) -> int:
-        listed, fault = await asyncio.to_thread(_read, download, feed.name)
+        listed, fault = await in_daemon_thread(lambda: _read(download, feed.name))
+        # A document that was not read to its end has to be sent again in full.
+        validators = download.validators if fault is None else Validators()
+        publishing = asyncio.create_task(self._publish(feed, listed, validators))
+        try:
+            published = await asyncio.shield(publishing)
+        except asyncio.CancelledError:
+            # Entries that are sent but not yet recorded would be sent again after a restart.
+            await publishing
+            raise
+        if fault is not None:
+            raise fault
+        return published
+
+    async def _publish(
+        self, feed: _Feed, listed: dict[str, Message], validators: Validators
+    ) -> int:
         async with self._publishing:
             # Feeds list the newest first.
             new = [listed[key] for key in reversed(listed) if not self._state.has_entry(key)]
@@ -131,12 +136,9 @@ class Ingester:
                 logger.info("%s: %d new", feed.name, len(new))
             # Only now: an entry or an ETag recorded before the broker has it is lost in a crash.
             self._state.note_entries(feed.name, listed, time.time())
-            if fault is None:
-                etag, last_modified = download.validators
-                feed.record = feed.record._replace(etag=etag, last_modified=last_modified)
+            etag, last_modified = validators
+            feed.record = feed.record._replace(etag=etag, last_modified=last_modified)
             self._state.save(feed.name, feed.record)
-        if fault is not None:
-            raise fault
         return len(new)
 
 

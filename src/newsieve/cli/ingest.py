@@ -1,10 +1,9 @@
 """`newsieve ingest`: live feeds into the stream."""
 
-import asyncio
 import math
 import os
 import re
-import signal
+from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +11,7 @@ import click
 
 from newsieve.cli.input_options import SOME_REJECTED
 from newsieve.cli.kafka_options import kafka_options, metrics_options
-from newsieve.schemas.errors import InputError, SettingsError
+from newsieve.schemas.errors import InputError
 from newsieve.stream.kafka.settings import KafkaSettings
 
 if TYPE_CHECKING:
@@ -67,40 +66,40 @@ def command(
     """
     from newsieve.feeds.opml import feed_urls
     from newsieve.stream.ingest import IngestSettings
+    from newsieve.stream.lifetime import run_until_stopped
 
     urls = list(dict.fromkeys(url for source in sources for url in feed_urls(source)))
     state_file = state or _default_state_file(kafka_settings)
     settings = IngestSettings(kafka_settings, state_file, interval, timeout)
-    if not once:
-        asyncio.run(_ingest(settings, urls, math.inf, metrics_host, metrics_port))
-    elif (failed := asyncio.run(_ingest(settings, urls, 1, metrics_host, 0))) == len(urls):
-        raise InputError("no feed could be read")
-    elif failed:
-        click.get_current_context().exit(SOME_REJECTED)
+    if once:
+        run_until_stopped(_poll_once(settings, urls))
+    else:
+        run_until_stopped(_follow(settings, urls, metrics_host, metrics_port))
 
 
-async def _ingest(
-    settings: "IngestSettings", urls: list[str], rounds: float, metrics_host: str, metrics_port: int
-) -> int:
-    """Returns how many feeds failed at their last poll."""
-    from prometheus_client import start_http_server
-
+async def _poll_once(settings: "IngestSettings", urls: list[str]) -> None:
     from newsieve.stream.ingest import open_ingester
 
     async with open_ingester(settings) as ingester:
+        await ingester.run(urls, rounds=1)
+    if len(ingester.failing) == len(urls):
+        raise InputError("no feed could be read")
+    if ingester.failing:
+        raise click.exceptions.Exit(SOME_REJECTED)
+
+
+async def _follow(
+    settings: "IngestSettings", urls: list[str], metrics_host: str, metrics_port: int
+) -> None:
+    from newsieve.stream.ingest import open_ingester
+    from newsieve.stream.status import Readiness, serving_status
+
+    async with open_ingester(settings) as ingester, AsyncExitStack() as serving:
         if metrics_port:
-            try:
-                start_http_server(metrics_port, metrics_host, ingester.metrics.registry)
-            except OSError as error:
-                raise SettingsError(
-                    f"cannot serve metrics on {metrics_host}:{metrics_port}: {error.strerror}. "
-                    "Choose another --metrics-port."
-                ) from error
-        stop = asyncio.Event()
-        for number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, stop.set)
-        await ingester.run(urls, stop, rounds)
-        return len(ingester.failing)
+            ports = range(metrics_port, metrics_port + 1)
+            status = serving_status(metrics_host, ports, ingester.metrics.registry, Readiness())
+            await serving.enter_async_context(status)
+        await ingester.run(urls, rounds=math.inf)
 
 
 def _default_state_file(kafka: KafkaSettings) -> Path:

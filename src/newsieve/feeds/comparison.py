@@ -16,8 +16,7 @@ _LABELS = {label.value: label for label in Label}
 
 class Judged(NamedTuple):
     id: str
-    label: Label | None
-    """None once the post is deleted."""
+    label: Label
     text: str
 
 
@@ -64,7 +63,7 @@ class Comparison:
 def compare(old_file: str | Path, new_file: str | Path, reader: Reader) -> Comparison:
     """Verdicts are matched by id, in any order. The last one for an id stands."""
     old = {verdict.id: verdict.label for verdict in _verdicts(old_file, reader)}
-    new: dict[str, Label | None] = {}
+    new: dict[str, Label] = {}
     # Only the texts of changed items are kept.
     changed: dict[str, Judged] = {}
     for verdict in _verdicts(new_file, reader):
@@ -75,13 +74,12 @@ def compare(old_file: str | Path, new_file: str | Path, reader: Reader) -> Compa
             changed.pop(verdict.id, None)
     groups = defaultdict(list)
     for verdict in changed.values():
-        if (was := old[verdict.id]) and verdict.label:
-            groups[was, verdict.label].append(verdict)
+        groups[old[verdict.id], verdict.label].append(verdict)
     comparison = Comparison(
-        unchanged=Counter(label for key, label in new.items() if label and old.get(key) == label),
+        unchanged=Counter(label for key, label in new.items() if old.get(key) == label),
         changes=dict(sorted(groups.items(), key=lambda group: -len(group[1]))),
-        only_old=Counter(label for key, label in old.items() if label and not new.get(key)),
-        only_new=Counter(label for key, label in new.items() if label and not old.get(key)),
+        only_old=Counter(label for key, label in old.items() if key not in new),
+        only_new=Counter(label for key, label in new.items() if key not in old),
     )
     if not comparison.shared:
         raise InputError(f"{old_file} and {new_file} have no id in common. Judge the same items.")
@@ -93,7 +91,7 @@ def _verdicts(path: str | Path, reader: Reader) -> Iterator[Judged]:
     for row in reader.rows([path]):
         item_id = string(row.fields, "id")
         label = _LABELS.get(string(row.fields, "label").strip().lower())
-        if item_id and (label or row.fields.get("deleted") is True):
+        if item_id and label:
             found += 1
             yield Judged(item_id, label, string(row.fields, "text"))
         else:

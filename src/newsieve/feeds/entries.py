@@ -9,6 +9,7 @@ from newsieve.feeds.markup import first_picture, html_to_text, plain_text, web_l
 from newsieve.schemas.errors import InputError
 
 _UNIQUE_ANYWHERE = re.compile(r"[a-z][a-z0-9+.-]*:\S")
+_SIGNED = re.compile(r" - |^\[Removed\]$")
 _CUT_MARK = re.compile(r" ?\[\+\d+ chars\]$")
 
 
@@ -68,18 +69,21 @@ def news_api(document: JsonObject) -> list[Happening] | None:
     articles = objects(document, "articles") if "articles" in document else [document]
     if not articles or not all("urlToImage" in article for article in articles):
         return None
-    return [_news_api_post(article) for article in articles]
+    # In top headlines every title ends with an outlet's name, though not always with `source`'s.
+    signed = len(articles) > 2 and all(_SIGNED.search(string(each, "title")) for each in articles)
+    return [_news_api_post(article, signed) for article in articles]
 
 
-def _news_api_post(article: JsonObject) -> Post | None:
+def _news_api_post(article: JsonObject, signed: bool) -> Post | None:
     title = plain_text(string(article, "title"))
     if title == "[Removed]":
         return None
+    outlet = title.rpartition(" - ")[2] if signed else string(article, "source", "name")
     link = string(article, "url")
     content = _CUT_MARK.sub("", string(article, "content"))
     return Post(
         id=web_link(link),
-        text=without_outlet(title, string(article, "source", "name")),
+        text=without_outlet(title, outlet),
         body=max(html_to_text(content), html_to_text(string(article, "description")), key=len),
         url=link,
         published=article.get("publishedAt"),

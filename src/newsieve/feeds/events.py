@@ -2,17 +2,16 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 
 from pydantic import ValidationError
 
 from newsieve.feeds.dates import parse_date
 from newsieve.feeds.markup import web_link
+from newsieve.feeds.picture_files import ItemT
 from newsieve.schemas import Item
 from newsieve.schemas.errors import InputError, describe
-
-ItemT = TypeVar("ItemT", bound=Item)
 
 
 @dataclass(frozen=True)

@@ -57,6 +57,8 @@ def read_file(path: str | Path, settings: ReadSettings) -> Iterator[Record]:
 def _open(path: str | Path, opened: ExitStack) -> io.BufferedReader:
     source: Any
     if path == "-":
+        if sys.stdin.closed:
+            raise InputError("it can be read only once")
         source = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
     else:
         source = Path(path).open("rb", buffering=0)  # noqa: SIM115

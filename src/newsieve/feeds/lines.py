@@ -39,4 +39,4 @@ def read_plain_text(text: TextIO, name: str) -> Iterator[Row | Rejection]:
             yield Rejection(Place(name, number), str(error))
         else:
             if headline := line.strip():
-                yield Row(Place(name, number), {"text": headline})
+                yield Row(Place(name, number), {"text": headline}, tabular=True)

@@ -6,6 +6,7 @@ A tag or comment that never closes runs to the end, as in a browser, so each pat
 
 import html
 import re
+import unicodedata
 from urllib.parse import urljoin, urlsplit
 
 _ATTRIBUTES = r"""(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^>])*+(?:>|\Z)"""
@@ -43,8 +44,10 @@ def unescape(text: str) -> str:
 def plain_text(text: str) -> str:
     """Text from a field that may or may not hold HTML. "a <b and c> d" stays as it is."""
     if "<" in text and _CERTAINLY_HTML.search(text):
-        return html_to_text(text)
-    return unescape(text).strip()
+        text = html_to_text(text)
+    else:
+        text = unescape(text).strip()
+    return text if text.isascii() else unicodedata.normalize("NFC", text).replace("\xa0", " ")
 
 
 def first_picture(markup: str) -> str:

@@ -18,6 +18,8 @@ from newsieve.feeds.settings import ReadSettings
 from newsieve.schemas import Item, LabelledItem
 from newsieve.schemas.errors import InputError
 
+# A wrapper may have a message or a description, and is still no item.
+_OWN_TEXT = TEXT_NAMES - {"message", "description"}
 _YES = frozenset({"1", "1.0", "true", "yes", "y"})
 _NO = frozenset({"0", "0.0", "false", "no", "n"})
 
@@ -50,6 +52,8 @@ class RowItems:
                 value = plain_text(value)
             if value is not None and value != "":
                 fields[field] = value
+        if "text" not in fields and columns.get("body") == "text":
+            fields["text"] = fields.pop("body", "")
         if "published" in fields:
             fields["published"] = self._date(fields["published"])
         if "meta" in fields:
@@ -68,16 +72,18 @@ class RowItems:
         if isinstance(row.fields.get("text"), str):
             return None
         lists = [value for value in row.fields.values() if isinstance(value, list)]
-        for values in lists:
-            inner = [Row(row.place.entry(n), found) for n, found in enumerate(objects(values), 1)]
-            if self._holds_text(inner[:1]) and not self._holds_text([row]):
-                return inner
-        return [] if lists == [[]] and not self._holds_text([row]) else None
+        if not lists or self._holds_text(row.fields):
+            return None
+        for found in map(objects, lists):
+            if found and self._holds_text(found[0]):
+                return [Row(row.place.entry(n), fields) for n, fields in enumerate(found, 1)]
+        return None
 
-    def _holds_text(self, rows: list[Row]) -> bool:
+    def _holds_text(self, headings: Iterable[str]) -> bool:
         chosen = self._settings.text_column
-        names = {column_name(chosen)} if chosen else TEXT_NAMES - {"message", "description"}
-        return any(column_name(heading) in names for row in rows for heading in row.fields)
+        return not ({column_name(chosen)} if chosen else _OWN_TEXT).isdisjoint(
+            map(column_name, headings)
+        )
 
     def learn_date_order(self, rows: Iterable[Row]) -> None:
         for row in rows:
