@@ -5,6 +5,9 @@ import pytest
 from click.testing import CliRunner
 
 from newsieve.cli.main import main
+from newsieve.features.text import prepare
+from newsieve.models.bundle import Bundle, write_bundle
+from newsieve.training.text.seen import save_seen
 
 SATIRE = [
     "Area man reportedly still waiting for nation to notice his new haircut",
@@ -59,6 +62,16 @@ def test_other_spellings_give_the_same_figures(evaluate):
 def test_a_listed_outlet_does_not_give_the_answer_away(evaluate):
     result = evaluate(rows_of(url="https://www.theonion.com/story"))
     assert figures(result)["satire", "theonion.com", "flag_rate"] == 0
+
+
+def test_rows_that_the_bundle_was_trained_on_are_pointed_out(evaluate, tmp_path, caplog):
+    shipped, seen = Bundle.open(), tmp_path / "seen"
+    seen.mkdir()
+    save_seen(seen, [prepare(text.upper()) for text in NEWS[:2]], None)
+    own = write_bundle(tmp_path / "own", shipped.manifest, {**shipped.parts, "seen": seen})
+    result = evaluate(rows_of(), "--bundle", str(own.folder), "--format", "table")
+    assert "The bundle was trained on 2 of them" in result.stdout
+    assert "2 of 6 rows were in this bundle's training data" in caplog.text
 
 
 def test_three_labels_give_figures_for_two_heads(evaluate):

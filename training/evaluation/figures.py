@@ -51,6 +51,7 @@ class HeadFigures:
     """The verdicts that the positive rows got."""
     negatives: Counter[Label]
     unscored: int
+    trained_on: int
     groups: int | None
     """How many groups the intervals drew from, or None if they drew single rows."""
     figures: dict[str, dict[str, Estimate]]
@@ -64,6 +65,11 @@ class HeadFigures:
 def evaluate(outcomes: Sequence[Outcome], settings: EvaluationSettings) -> list[HeadFigures]:
     """Figures for each head that the labels are about and that the bundle could score."""
     default_head: Target = "satire" if any(row.text_length for row in outcomes) else "tampered"
+    if trained_on := sum(row.trained_on for row in outcomes):
+        log.warning(
+            "%d of %d rows were in this bundle's training data, so the figures flatter it.",
+            *(trained_on, len(outcomes)),
+        )
     results, left_out = [], []
     for task in find_tasks([row.label for row in outcomes], settings.labels, default_head):
         rows = [outcomes[row] for row in task.rows]
@@ -118,6 +124,7 @@ def _evaluate_head(
         positives=Counter(compress(verdicts, positive)),
         negatives=Counter(compress(verdicts, ~positive)),
         unscored=int(np.isnan(scores).sum()),
+        trained_on=sum(row.trained_on for row in rows),
         groups=len(set(groups)) if groups else None,
         figures=figures,
         rankings={name: Ranking.of(positive, by.scores) for name, by in predictors.items()},

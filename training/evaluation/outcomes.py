@@ -4,9 +4,12 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from newsieve.features.text import prepare
+from newsieve.features.words import Keys
 from newsieve.feeds.events import host_of
 from newsieve.schemas import Item, Label, LabelledItem, Scores, Verdict
 from newsieve.training.labels import LabelSettings, Target, read_meanings
+from newsieve.training.text.seen import count_seen
 
 EXCERPT_CHARACTERS = 280
 
@@ -22,6 +25,7 @@ class Outcome:
     source: str
     group: str | None
     label: str
+    trained_on: bool
     text_length: int
     picture_length: int
     verdict: Label
@@ -35,8 +39,12 @@ class Outcome:
 
 
 def judge(
-    classify: ClassifyBatches, batches: Iterable[Sequence[LabelledItem]], labels: LabelSettings
+    classify: ClassifyBatches,
+    batches: Iterable[Sequence[LabelledItem]],
+    labels: LabelSettings,
+    seen: Keys,
 ) -> Iterator[Outcome]:
+    """`seen` holds the keys of the rows that the bundle was trained on."""
     waiting: deque[Sequence[LabelledItem]] = deque()
 
     def checked() -> Iterator[Sequence[LabelledItem]]:
@@ -47,10 +55,11 @@ def judge(
             yield batch
 
     for verdicts in classify(checked()):
-        yield from map(_outcome, waiting.popleft(), verdicts)
+        for item, verdict in zip(waiting.popleft(), verdicts, strict=True):
+            yield _outcome(item, verdict, seen)
 
 
-def _outcome(item: LabelledItem, verdict: Verdict) -> Outcome:
+def _outcome(item: LabelledItem, verdict: Verdict, seen: Keys) -> Outcome:
     reasons = [evidence.summary for evidence in verdict.evidence]
     reasons += [f"{what} skipped: {why}" for what, why in verdict.skipped.items()]
     return Outcome(
@@ -59,6 +68,7 @@ def _outcome(item: LabelledItem, verdict: Verdict) -> Outcome:
         source=item.source or host_of(item.url or ""),
         group=item.group,
         label=item.label,
+        trained_on=len(seen) > 0 and count_seen(seen, [prepare(item.text, item.body)]) > 0,
         text_length=len(item.text) + len(item.body or ""),
         picture_length=len(item.image or ""),
         verdict=verdict.label,

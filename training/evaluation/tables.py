@@ -84,8 +84,9 @@ def shown_outlets(result: HeadFigures) -> list[OutletFigures]:
 def describe_rows(result: HeadFigures) -> str:
     counts = f"{result.positives.total():,} {result.head} and {result.negatives.total():,} genuine"
     unscored = f" {result.unscored:,} got no score, and rank lowest." if result.unscored else ""
+    seen = f" The bundle was trained on {result.trained_on:,} of them." if result.trained_on else ""
     drawn = f", from {result.groups:,} groups" if result.groups else ""
-    return f"{counts} rows.{unscored} Figures in percent, with 95% intervals{drawn}."
+    return f"{counts} rows.{seen}{unscored} Figures in percent, with 95% intervals{drawn}."
 
 
 def _percent(share: float) -> str:

@@ -22,6 +22,7 @@ from newsieve.training.evaluation.figures import EvaluationSettings, HeadFigures
 from newsieve.training.evaluation.outcomes import judge
 from newsieve.training.evaluation.ranking import FLAG_BUDGET
 from newsieve.training.labels import LabelSettings
+from newsieve.training.text.seen import seen_keys
 
 BATCH_ROWS = 256
 
@@ -75,8 +76,8 @@ def command(
 
     batches = _batches(reader.labelled(files), download_settings)
     with closing(Classifier(replace(classifier_settings, outlet_list=False))) as classifier:
-        outcomes = list(judge(classifier.classify_batches, batches, label_settings))
-    bundle = classifier.bundle
+        bundle, classify = classifier.bundle, classifier.classify_batches
+        outcomes = list(judge(classify, batches, label_settings, seen_keys(bundle)))
     settings = EvaluationSettings(label_settings, bundle.manifest.base_rate, flag_rate)
     results = evaluate(outcomes, settings)
     if output_format == "table":

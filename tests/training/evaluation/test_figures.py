@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from newsieve.features.words import keys_of
 from newsieve.schemas import Label, LabelledItem, Scores
 from newsieve.schemas.errors import InputError
 from newsieve.training.evaluation.baselines import length_alone
@@ -22,7 +23,9 @@ def outcome(label, score, head="satire", source="", length=40):
     """Flagged above 0.8."""
     verdict = Label.SATIRE if (score or 0) > 0.8 else Label.UNFLAGGED
     scores = Scores(**{head: score})
-    return Outcome("a", f"scored {score}", source, None, label, length, 0, verdict, scores, "")
+    return Outcome(
+        "a", f"scored {score}", source, None, label, False, length, 0, verdict, scores, ""
+    )
 
 
 ROWS = [
@@ -98,7 +101,9 @@ def test_an_unknown_label_is_refused_before_its_batch_is_classified():
             yield pytest.fail("classified")
 
     with pytest.raises(InputError, match="'maybe'"):
-        list(judge(classify, [[LabelledItem(text="a", label="maybe")]], LabelSettings()))
+        list(
+            judge(classify, [[LabelledItem(text="a", label="maybe")]], LabelSettings(), keys_of([]))
+        )
 
 
 @given(st.lists(st.integers(0, 9), min_size=2, max_size=20))
