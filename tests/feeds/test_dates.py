@@ -27,6 +27,8 @@ MOMENT = datetime(2026, 3, 14, 9, 30, tzinfo=UTC)
         "Sat Mar 14 09:30:00 +0000 2026",
         "Sat Mar 14 2026 10:30:00 GMT+0100 (Central European Standard Time)",
         "March 14th, 2026 at 9:30 am",
+        "Sáb, 14 Mar 2026 09:30:00 GMT",
+        "Sat, 03/14/2026 - 09:30",
         "20260314093000",
         "20260314T093000Z",
         1773480600,

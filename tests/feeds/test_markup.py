@@ -12,6 +12,10 @@ def test_blocks_part_words_and_inline_tags_do_not():
     assert html_to_text(markup) == "Unbelievable news today’s & more"
 
 
+def test_plain_text_that_is_labelled_html_is_kept():
+    assert html_to_text("a<b holds &amp; more") == "a<b holds & more"
+
+
 def test_scripts_styles_and_comments_are_not_text():
     assert html_to_text("<style>p{}</style>a<!-- <p>b --> <SCRIPT>c<d</SCRIPT>e") == "a e"
 

@@ -66,6 +66,12 @@ def test_events_that_are_not_posts_are_counted_and_passed_over(read, event):
     assert (result.items, result.rejected, result.passed_over) == ([], [], 1)
 
 
+def test_mastodons_stream_is_read_as_curl_saves_it(read):
+    status = json.dumps(samples.MASTODON_STATUS)
+    saved = f":)\nevent: update\ndata: {status}\n\n:thump\nevent: delete\ndata: 101\n"
+    assert read(saved, method="events").items == [*parse(samples.MASTODON_STATUS), Deletion("101")]
+
+
 def test_a_repost_is_judged_on_the_whole_original_under_its_own_id():
     repost = {"id": "9", "text": "RT: Fe…", "referenced_tweets": [{"type": "retweeted", "id": "1"}]}
     [item] = parse({"data": [repost], "includes": {"tweets": [{"id": "1", "text": "A &amp; B"}]}})

@@ -28,10 +28,11 @@ PICTURE = b"\x89PNG and so on"
         "".join(json.dumps(row, indent=1) for row in ROWS),
         json.dumps({"count": 2, "tags": [{"a": 1}], "results": ROWS}, indent=1),
         json.dumps({"data": ROWS}),
+        json.dumps({"title": {"0": "Fees rise", "1": "Ferry [late]"}, "id": {"0": 1, "1": 2}}),
         json.dumps(["Fees rise", "Ferry [late]"]),
         "Fees rise  \n\nFerry [late]",
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_the_format_is_told_from_the_content(read, content):
     result = read(content)
@@ -97,6 +98,19 @@ def test_a_picture_path_is_read_only_on_request(read, tmp_path):
     assert read(PICTURE, "2.png", pictures=True).items[0].image.startswith("data:image/png")
 
 
+def test_labels_can_be_optional(read):
+    rows = '{"text": "Fees", "label": "news"}\n{"text": "Ferry"}'
+    items = read(rows, method="optionally_labelled").items
+    assert [getattr(item, "label", None) for item in items] == ["news", None]
+    assert "no column holds the label" in read(rows, method="labelled").rejected[0]
+
+
+def test_the_reader_knows_where_the_last_item_stands(tmp_path):
+    (tmp_path / "a").write_text("Fees rise\n\nFerry late")
+    reader = Reader()
+    assert [reader.place.line for _ in reader.events([tmp_path / "a"])] == [1, 3]
+
+
 def test_a_missing_file_does_not_cost_the_next(tmp_path):
     (tmp_path / "b").write_text("Fees rise")
     paths, rejected = [tmp_path / "a", tmp_path / "b"], []
@@ -129,7 +143,7 @@ def test_a_silent_source_does_not_hold_back_what_has_come():
         yield from (Item(text=str(number)) for number in range(10))
         raise InputError("the end")
 
-    batches = in_batches(slow(), 4)
+    batches = in_batches(slow(), 4, lambda item: 1)
     assert [item.text for item in next(batches)] == ["first"]
     go_on.set()
     later = []

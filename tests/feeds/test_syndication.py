@@ -48,6 +48,14 @@ def test_the_widest_picture_is_chosen_and_sound_is_not_one(read):
     assert read(rss(entry)).items[0].image == "https://a.example/l"
 
 
+@pytest.mark.parametrize(
+    "picture", ["<image><![CDATA[{}]]></image>", "<image><url>{}</url></image>"]
+)
+def test_a_picture_in_an_element_of_the_feeds_own_making_is_found(read, picture):
+    entry = "<title>Fees</title>" + picture.format("https://a.example/1")
+    assert read(rss(entry)).items[0].image == "https://a.example/1"
+
+
 def test_a_caption_does_not_replace_the_headline(read):
     caption = '<media:content url="https://a.example/1.jpg"><media:title>A boat</media:title>'
     entries = (

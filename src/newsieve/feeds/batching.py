@@ -1,17 +1,21 @@
 """Batches that are full when items come fast, and prompt when they come slowly."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from threading import Condition, Thread
+from typing import Generic, TypeVar
 
-from newsieve.schemas import Item
+T = TypeVar("T")
 
 _LINGER_SECONDS = 0.05
-_BATCH_CHARACTERS = 8_000_000
+_BATCH_BYTES = 8_000_000
 
 
-def in_batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
-    """A thread does the reading, since a read from a pipe cannot be told to give up."""
-    tray = _Tray(size)
+def in_batches(items: Iterable[T], size: int, weigh: Callable[[T], int]) -> Iterator[list[T]]:
+    """`weigh` gives an item's bytes, roughly, so that a batch of pictures stays small.
+
+    A thread does the reading, since a read from a pipe cannot be told to give up.
+    """
+    tray = _Tray(size, weigh)
     Thread(target=tray.fill, args=(items,), name="newsieve-reader", daemon=True).start()
     try:
         while batch := tray.take():
@@ -22,25 +26,24 @@ def in_batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
         raise tray.error
 
 
-class _Tray:
+class _Tray(Generic[T]):
     """The one batch that is being filled."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, weigh: Callable[[T], int]) -> None:
         self._size = size
+        self._weigh = weigh
         self._changed = Condition()
-        self._items: list[Item] = []
-        self._characters = 0
+        self._items: list[T] = []
+        self._bytes = 0
         self._closed = False
         self.error: Exception | None = None
 
-    def fill(self, items: Iterable[Item]) -> None:
+    def fill(self, items: Iterable[T]) -> None:
         try:
             for item in items:
                 with self._changed:
                     self._items.append(item)
-                    self._characters += (
-                        len(item.text) + len(item.body or "") + len(item.image or "")
-                    )
+                    self._bytes += self._weigh(item)
                     if len(self._items) == 1 or self._is_full():
                         self._changed.notify()
                         self._changed.wait_for(lambda: self._closed or not self._is_full())
@@ -51,11 +54,11 @@ class _Tray:
         finally:
             self.close()
 
-    def take(self) -> list[Item]:
+    def take(self) -> list[T]:
         with self._changed:
             self._changed.wait_for(lambda: self._closed or self._items)
             self._changed.wait_for(lambda: self._closed or self._is_full(), _LINGER_SECONDS)
-            batch, self._items, self._characters = self._items, [], 0
+            batch, self._items, self._bytes = self._items, [], 0
             self._changed.notify()
         return batch
 
@@ -65,4 +68,4 @@ class _Tray:
             self._changed.notify_all()
 
     def _is_full(self) -> bool:
-        return len(self._items) >= self._size or self._characters >= _BATCH_CHARACTERS
+        return len(self._items) >= self._size or self._bytes >= _BATCH_BYTES

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
+from newsieve.feeds.settings import Labels
 from newsieve.schemas.errors import InputError
 
 _HEADLINES = ("headline", "title", "statement", "claim", "heading", "başlik", "baslik")
@@ -51,12 +52,13 @@ def column_name(heading: str) -> str:
 
 @lru_cache(maxsize=256)
 def find_columns(
-    headings: tuple[str, ...], text_column: str | None, label_column: str | None, labelled: bool
+    headings: tuple[str, ...], text_column: str | None, label_column: str | None, labels: Labels
 ) -> dict[str, str]:
     """The heading of each field that these columns hold."""
     # Reversed, so that the first of two columns with one name wins.
     named = {column_name(heading): heading for heading in reversed(headings)}
     columns = {}
+    labelled = labels != "ignored"
     if labelled and label_column is not None:
         columns["label"] = _take_chosen(named, label_column, headings)
     if text_column is not None:
@@ -76,7 +78,7 @@ def find_columns(
         raise InputError(
             f"no column holds the text ({_found(headings)}). Name one with --text-column."
         )
-    if labelled and "label" not in columns:
+    if labels == "required" and "label" not in columns:
         raise InputError(
             f"no column holds the label ({_found(headings)}). Name one with --label-column."
         )

@@ -13,7 +13,8 @@ _NO_DATE = frozenset({"", "-", "n/a", "na", "nan", "nat", "none", "null", "unkno
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _YEAR_LAST = re.compile(r"(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)\b,?(.*)")
 _YEAR_FIRST = re.compile(r"(\d{4})([/.-])(\d\d?)\2(\d\d?)(?!\d)(.*)")
-_EMAIL = re.compile(r"(?:\w{3}, )?\d\d? \w{3} [12]\d{3} \d\d:\d\d:\d\d (?:[+-]\d{4}|GMT)")
+_WEEKDAY = re.compile(r"^[^\W\d]+\.?, (?=\d)")
+_EMAIL = re.compile(r"\d\d? \w{3} [12]\d{3} \d\d:\d\d:\d\d (?:[+-]\d{4}|GMT)")
 _MONTH_NAME = re.compile("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
 # dateutil reads GMT+3 as three hours behind, and JavaScript adds the zone's name in brackets.
 _ZONE_PADDING = re.compile(r"(?:GMT|UTC) ?(?=[+-]\d)| \([\w ]+\)$")
@@ -71,6 +72,7 @@ def _parse(text: str, order: DateOrder | None) -> datetime | None:
         raise ValueError(text)
     if _NUMBER.fullmatch(text):
         return _from_number(text)
+    text = _WEEKDAY.sub("", text).replace(" - ", " ")
     if date := _YEAR_LAST.fullmatch(text):
         return _from_year_last(date, order)
     if date := _YEAR_FIRST.fullmatch(text):

@@ -64,8 +64,12 @@ def _json_feed_post(entry: JsonObject, feed: JsonObject) -> Post:
 
 def news_api(document: JsonObject) -> list[Happening] | None:
     """A whole reply, or one of its articles."""
+    if "text" in document:
+        return None
     if document.get("status") == "error" and "message" in document and "code" in document:
         raise InputError(f"an error reply of NewsAPI: {string(document, 'message')[:200]}")
+    if document.get("articles") == []:
+        return []
     articles = objects(document, "articles") if "articles" in document else [document]
     if not articles or not all("urlToImage" in article for article in articles):
         return None

@@ -10,8 +10,8 @@ from newsieve.feeds.files import XmlDocument, read_file
 from newsieve.feeds.platforms import unpack
 from newsieve.feeds.row_items import RowItems
 from newsieve.feeds.rows import Place, Rejection, Row
-from newsieve.feeds.settings import ReadSettings
-from newsieve.schemas import Item, LabelledItem
+from newsieve.feeds.settings import Labels, ReadSettings
+from newsieve.schemas import Item
 from newsieve.schemas.errors import InputError
 
 _ROWS_TO_SETTLE_DATES = 5000
@@ -20,15 +20,17 @@ Outcome = Item | Deletion | Rejection | None
 
 
 class FileEvents:
-    def __init__(self, path: str | Path, settings: ReadSettings, kind: type[Item]) -> None:
+    def __init__(self, path: str | Path, settings: ReadSettings, labels: Labels) -> None:
         self._records = read_file(path, settings)
-        self._row_items = RowItems(settings, kind, Path(path).parent)
+        self._row_items = RowItems(settings, labels, Path(path).parent)
         self._text_column = settings.text_column
-        self._labelled = kind is LabelledItem
+        self._labelled = labels == "required"
         self._looked_ahead = False
+        self.place = Place(str(path))
 
     def __iter__(self) -> Iterator[Outcome]:
         while (record := next(self._records, None)) is not None:
+            self.place = record.place
             try:
                 if isinstance(record, Rejection):
                     yield record

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from newsieve.feeds.delimited import find_layout, is_table, read_delimited
-from newsieve.feeds.json_rows import read_json_documents, read_json_lines
+from newsieve.feeds.json_rows import read_event_stream, read_json_documents, read_json_lines
 from newsieve.feeds.lines import read_plain_text
 from newsieve.feeds.rows import Place, Rejection, Row
 from newsieve.feeds.settings import ReadSettings
@@ -33,6 +33,7 @@ _NOT_READ = {
 _BINARY = re.compile("[\x01-\x06\x0e-\x19]")
 _XML = re.compile(r"\s*<(?:\?xml|!--|!doctype|rss|feed|rdf:|html|opml)", re.IGNORECASE)
 _JSON = re.compile(r'\s*(?:\{\s*(?:["}]|$)|\[\s*(?:[{\]]|$|"[^\n]*"\s*[,\]]))')
+_EVENT_STREAM = re.compile(r":\)\n|:thump\n|event: [\w.]+\ndata: ")
 _OBJECT_LINE = re.compile(r'^\{ ?".*\}[ \r]*$', re.MULTILINE)
 
 
@@ -85,11 +86,13 @@ def _read_bytes(stream: io.BufferedReader, name: str, settings: ReadSettings) ->
         return iter([Row(Place(name), {"id": name, "image": Path(name).name})])
     encoding = settings.encoding or json.detect_encoding(start)
     head = start.decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n")
-    if _XML.match(head):
+    suffix = Path(name.lower().removesuffix(".gz")).suffix
+    if _XML.match(head) or (suffix == ".xml" and head.startswith("<")):
         return iter([XmlDocument(Place(name), stream.read(FEED_BYTES + 1))])
     _refuse_binary(start, head)
     text = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
-    suffix = Path(name.lower().removesuffix(".gz")).suffix
+    if _EVENT_STREAM.match(head):
+        return read_event_stream(text, name)
     named_table = suffix in (".csv", ".tsv")
     named_json = suffix in (".json", ".jsonl", ".ndjson")
     if named_json or _JSON.match(head) or (not named_table and _OBJECT_LINE.search(head)):

@@ -23,6 +23,17 @@ def read_json_lines(text: TextIO, name: str) -> Iterator[Row | Rejection]:
             yield _row(line, Place(name, number))
 
 
+def read_event_stream(text: TextIO, name: str) -> Iterator[Row]:
+    """Mastodon's stream as curl saves it, in the shape that its WebSocket sends."""
+    event = ""
+    for number, line in enumerate(read_lines(text), 1):
+        field, _, value = line.rstrip().partition(": ")
+        if field == "event":
+            event = value
+        elif field == "data":
+            yield Row(Place(name, number), {"event": event, "payload": value})
+
+
 def read_json_documents(text: TextIO, name: str) -> Iterator[Row | Rejection]:
     """Objects that span lines, bare or in arrays. Only one at a time is held in memory."""
     window = _Window(text)

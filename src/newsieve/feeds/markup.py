@@ -28,7 +28,10 @@ _SMALLEST_PICTURE_PIXELS = 50
 
 def html_to_text(markup: str) -> str:
     """The words that a browser would show, on one line."""
-    shown = _TAG.sub(_gap, _HIDDEN.sub("", markup))
+    # With no ">" anywhere, as in "a<b holds", this is plain text that was labelled HTML.
+    shown = _HIDDEN.sub("", markup)
+    if ">" in shown:
+        shown = _TAG.sub(_gap, shown)
     return " ".join(html.unescape(shown).split())
 
 

@@ -14,7 +14,7 @@ from newsieve.feeds.json_values import check_meta, objects, parse_json, string
 from newsieve.feeds.markup import plain_text
 from newsieve.feeds.picture_files import embed_picture, without_picture
 from newsieve.feeds.rows import Row
-from newsieve.feeds.settings import ReadSettings
+from newsieve.feeds.settings import Labels, ReadSettings
 from newsieve.schemas import Item, LabelledItem
 from newsieve.schemas.errors import InputError
 
@@ -27,17 +27,16 @@ _NO = frozenset({"0", "0.0", "false", "no", "n"})
 class RowItems:
     """Reads the rows of one file, and learns from them which way round its dates are."""
 
-    def __init__(self, settings: ReadSettings, kind: type[Item], folder: Path) -> None:
+    def __init__(self, settings: ReadSettings, labels: Labels, folder: Path) -> None:
         self._settings = settings
-        self._kind = kind
+        self._labels = labels
         self._folder = folder
         self._date_order = settings.date_order
 
     def columns(self, row: Row) -> dict[str, str]:
         settings = self._settings
-        labelled = self._kind is LabelledItem
         return find_columns(
-            tuple(row.fields), settings.text_column, settings.label_column, labelled
+            tuple(row.fields), settings.text_column, settings.label_column, self._labels
         )
 
     def item(self, row: Row) -> Item:
@@ -60,7 +59,8 @@ class RowItems:
             fields["meta"] = _meta(fields["meta"])
         if "label" in fields:
             fields["label"] = _label(columns["label"], str(fields["label"]).strip())
-        item = validated(self._kind, fields)
+        labelled = "label" in fields or self._labels == "required"
+        item = validated(LabelledItem if labelled else Item, fields)
         if item.image and not is_link(item.image):
             if self._settings.pictures:
                 return embed_picture(item, self._folder)
@@ -71,13 +71,18 @@ class RowItems:
         """The rows inside an object such as {"count": 2, "results": [{…}, {…}]}."""
         if isinstance(row.fields.get("text"), str):
             return None
-        lists = [value for value in row.fields.values() if isinstance(value, list)]
-        if not lists or self._holds_text(row.fields):
-            return None
-        for found in map(objects, lists):
-            if found and self._holds_text(found[0]):
-                return [Row(row.place.entry(n), fields) for n, fields in enumerate(found, 1)]
-        return None
+        values = list(row.fields.values())
+        if values and all(isinstance(value, dict) and "0" in value for value in values):
+            # pandas writes a column at a time: {"title": {"0": …, "1": …}, "url": {…}}.
+            found = [
+                {name: cells.get(at) for name, cells in row.fields.items()} for at in values[0]
+            ]
+        else:
+            lists = [objects(value) for value in values if isinstance(value, list)]
+            if not lists or self._holds_text(row.fields):
+                return None
+            found = next((rows for rows in lists if rows and self._holds_text(rows[0])), [])
+        return [Row(row.place.entry(n), fields) for n, fields in enumerate(found, 1)] or None
 
     def _holds_text(self, headings: Iterable[str]) -> bool:
         chosen = self._settings.text_column

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 DateOrder = Literal["day-first", "month-first", "ignore"]
+Labels = Literal["ignored", "optional", "required"]
 
 
 @dataclass(frozen=True)

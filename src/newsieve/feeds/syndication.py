@@ -15,6 +15,8 @@ from newsieve.schemas.errors import InputError
 from newsieve.schemas.limits import FEED_BYTES
 
 _ROOT_END = re.compile(rb"</(?:\w+:)?(?:rss|feed|RDF)\s*>|<(?:rss|feed)\b[^<>]*/>", re.IGNORECASE)
+# Many feeds give an entry's picture in an <image> of their own making, which feedparser drops.
+_OWN_IMAGE = re.compile(rb"<image>\s*+(?:<url>\s*+)?((?:<!\[CDATA\[)?\s*+https?://[^<]++)</\w+>")
 _PICTURE_LINK = re.compile(r"\.(?:jpe?g|png|gif|webp|avif)(?:\?|$)", re.IGNORECASE)
 
 
@@ -29,15 +31,16 @@ def read_syndication(data: bytes, url: str = "", content_type: str = "") -> Iter
         )
         if b"<!ENTITY" in data:
             raise InputError("the XML declares entities, which could read files or fill memory")
+        data = _OWN_IMAGE.sub(rb"<thumbnail>\1</thumbnail>\g<0>", data)
         # As a stream: feedparser would take bare bytes for the name of a file, and open it.
         parsed = feedparser.parse(BytesIO(data), sanitize_html=False, resolve_relative_uris=False)
     except InputError:
         raise
     except Exception as error:  # Its parser for broken XML fails in many ways of its own.
         raise InputError(f"the XML is too damaged to read ({error})") from error
-    if not (parsed.get("version") or parsed.entries):
-        raise InputError("not an RSS or Atom feed. For a web page, look for the link to its feed.")
     cut_short = not _ROOT_END.search(data)
+    if cut_short and not parsed.get("version"):
+        raise InputError("not an RSS or Atom feed. For a web page, look for the link to its feed.")
     entries = parsed.entries
     if cut_short:
         entries = entries[: len(re.findall(rb"</(?:item|entry)\s*>", data))]
@@ -80,6 +83,7 @@ def _picture(entry: Any, parts: list[dict[str, Any]]) -> str:
     declared = [*filter(_is_picture, attached), *objects(entry, "media_thumbnail")]
     declared.sort(key=lambda media: -pixels(string(media, "width")))
     links = [_link_of(media) for media in (*declared, *objects(entry, "image"))]
+    links.append(string(entry, "thumbnail"))
     inline = (first_picture(string(part, "value")) for part in parts)
     return next(filter(None, links), "") or next(filter(None, inline), "")
 
