@@ -8,14 +8,15 @@ from dataclasses import dataclass
 from time import time
 from typing import Any
 
-from faust.types import EventT, StreamT
+from faust import Stream
+from faust.types import EventT
 
 from newsieve.feeds.picture_download import PictureDownloader
 from newsieve.schemas import Item
 from newsieve.stream.judge import Answer, Failure, Judge
+from newsieve.stream.kafka.batch_consumer import Fetch
 from newsieve.stream.kafka.publisher import Publisher
 from newsieve.stream.kafka.reader import Record
-from newsieve.stream.kafka.settings import KafkaTopic
 from newsieve.stream.metrics import WorkerMetrics
 from newsieve.stream.parcel import Parcel, read_records
 from newsieve.stream.retry import until_available
@@ -29,7 +30,7 @@ class JudgingAgent:
     publisher: Publisher
     metrics: WorkerMetrics
 
-    async def run(self, stream: StreamT[Any]) -> None:
+    async def run(self, stream: Stream[Any]) -> None:
         """Batches are judged side by side, and published in the order in which they came."""
         async with asyncio.TaskGroup() as batches:
             previous = None
@@ -37,11 +38,13 @@ class JudgingAgent:
                 previous = batches.create_task(self._handle(event, previous))
 
     async def _handle(self, event: EventT[Any], previous: asyncio.Task[None] | None) -> None:
-        records: Sequence[Record] = event.value.records
+        assert isinstance(event.value, Fetch)
+        records = event.value.records
         with self.metrics.stage_seconds.labels("parse").time():
             contents = read_records(records)
         outcomes = await self._answer([it for _, it in contents if isinstance(it, Item)])
-        parcel = Parcel.pack(contents, outcomes, self.publisher.room[KafkaTopic.DEAD_LETTERS])
+        parcel = Parcel(self.publisher.room)
+        parcel.pack(contents, outcomes)
         if previous:
             # The last verdict for an id stands, so a later batch must not overtake an earlier one.
             await previous

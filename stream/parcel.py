@@ -1,8 +1,7 @@
 """What a batch of Kafka messages holds, and the messages that answer it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from typing import Self
+from collections.abc import Iterable, Mapping, Sequence
 
 from newsieve.feeds.events import Deletion
 from newsieve.feeds.messages import parse_message
@@ -42,7 +41,8 @@ def _read(record: Record) -> Sequence[Content]:
 class Parcel:
     """Everything to publish for one batch, and what to count once that is stored."""
 
-    def __init__(self) -> None:
+    def __init__(self, room: Mapping[KafkaTopic, int]) -> None:
+        self._room = room
         self.messages: defaultdict[KafkaTopic, list[Message]] = defaultdict(list)
         self.labels: list[Label] = []
         self.sent_ms: list[int] = []
@@ -50,28 +50,21 @@ class Parcel:
         self.deletions = 0
         self.passed_over = 0
 
-    @classmethod
     def pack(
-        cls,
-        contents: Iterable[tuple[Record, Content]],
-        outcomes: Iterable[Answer | Failure],
-        letter_room: int,
-    ) -> Self:
+        self, contents: Iterable[tuple[Record, Content]], outcomes: Iterable[Answer | Failure]
+    ) -> None:
         """`outcomes` has one entry for each item among the contents."""
-        parcel, remaining = cls(), iter(outcomes)
+        remaining = iter(outcomes)
         for record, content in contents:
             outcome = next(remaining) if isinstance(content, Item) else content
             if isinstance(outcome, Answer):
-                parcel._add_answer(record, outcome)
+                self._add_answer(record, outcome)
             elif isinstance(outcome, Failure):
-                parcel.faults.append(outcome.fault)
-                letter = dead_letter_message(record, outcome.fault, outcome.reason, letter_room)
-                parcel.messages[KafkaTopic.DEAD_LETTERS].append(letter)
-            elif outcome is None:
-                parcel.passed_over += 1
+                self._add_failure(record, outcome)
+            elif isinstance(outcome, Deletion):
+                self._add_deletion(record, outcome)
             else:
-                parcel._add_deletion(outcome)
-        return parcel
+                self.passed_over += 1
 
     def _add_answer(self, record: Record, answer: Answer) -> None:
         self.labels.append(answer.label)
@@ -80,8 +73,17 @@ class Parcel:
         if answer.flagged:
             self.messages[KafkaTopic.FLAGGED].append(answer.flagged)
 
-    def _add_deletion(self, deletion: Deletion) -> None:
-        self.deletions += 1
+    def _add_failure(self, record: Record, failure: Failure) -> None:
+        self.faults.append(failure.fault)
+        letter = dead_letter_message(record, *failure, self._room[KafkaTopic.DEAD_LETTERS])
+        self.messages[KafkaTopic.DEAD_LETTERS].append(letter)
+
+    def _add_deletion(self, record: Record, deletion: Deletion) -> None:
         tombstone = Message(deletion.id.encode(), None)
-        self.messages[KafkaTopic.VERDICTS].append(tombstone)
-        self.messages[KafkaTopic.FLAGGED].append(tombstone)
+        topics = (KafkaTopic.VERDICTS, KafkaTopic.FLAGGED)
+        if any(tombstone.size > self._room[topic] for topic in topics):
+            self._add_failure(record, Failure(Fault.TOO_LARGE, "its id is too long for a key"))
+            return
+        self.deletions += 1
+        for topic in topics:
+            self.messages[topic].append(tombstone)

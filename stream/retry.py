@@ -27,5 +27,10 @@ async def until_available(attempt: Callable[[], Awaitable[T]]) -> T:
             if monotonic() >= remind_at:
                 logger.warning("Waiting: %s", error)
                 remind_at = monotonic() + _REMINDER_S
+        except asyncio.CancelledError:
+            # A library may cancel a future of its own. Passed on, that would end us in silence.
+            task = asyncio.current_task()
+            if task is None or task.cancelling():
+                raise
         await asyncio.sleep(pause_s)
         pause_s = min(2 * pause_s, _LONGEST_PAUSE_S)

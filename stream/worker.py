@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from typing import Any
 
-from faust.types import StreamT
+from faust import Stream
 
 from newsieve.classifier import Classifier
 from newsieve.feeds.picture_download import PictureDownloader
@@ -78,7 +78,7 @@ def _app(settings: WorkerSettings, agent: JudgingAgent) -> BatchApp:
     app = BatchApp(settings.kafka, most_open=settings.threads + 1)
 
     @app.agent(app.reading(KafkaTopic.NEWS, KafkaTopic.SOCIAL))
-    async def judge(stream: StreamT[Any]) -> None:
+    async def judge(stream: Stream[Any]) -> None:
         try:
             await agent.run(stream)
         except BaseException as error:

@@ -19,12 +19,15 @@ from faust.types import TP, ConsumerMessage, Message
 from mode import ServiceT
 
 from newsieve.schemas.errors import UnavailableError
-from newsieve.stream.kafka.connection import consumer_options
+from newsieve.stream.kafka.connection import consumer_options, kafka_errors
 from newsieve.stream.kafka.ledger import Entry, Ledger
 from newsieve.stream.kafka.reader import Record
 from newsieve.stream.kafka.settings import KafkaSettings
+from newsieve.stream.retry import until_available
 
 logger = logging.getLogger(__name__)
+# Faust names a service's log after its module, which would make its chatter ours.
+FAUST_LOGGER = logging.getLogger("faust")
 
 T = TypeVar("T")
 
@@ -46,6 +49,7 @@ class _ClientThread(AIOKafkaConsumerThread):
     """Has the client to itself, so that heartbeats go on whatever the agent is doing."""
 
     consumer: "BatchConsumer"
+    logger = FAUST_LOGGER
 
     def _create_consumer(self, loop: asyncio.AbstractEventLoop) -> AIOKafkaConsumer:
         return AIOKafkaConsumer(
@@ -62,6 +66,8 @@ class _ClientThread(AIOKafkaConsumerThread):
 
 
 class BatchConsumer(Consumer):
+    logger = FAUST_LOGGER
+
     def __init__(self, settings: KafkaSettings, most_open: int, **wiring: Any) -> None:
         self.settings = settings
         self._most_open = most_open
@@ -69,6 +75,7 @@ class BatchConsumer(Consumer):
         self._committed: Mapping[TopicPartition, int] = {}
         self._commit_lock = asyncio.Lock()
         self._finished_one = asyncio.Event()
+        self._assigned = asyncio.Event()
         self._must_rewind = True
         self._retired = False
         super().__init__(**wiring)
@@ -104,7 +111,7 @@ class BatchConsumer(Consumer):
 
     async def lag(self) -> dict[TopicPartition, int]:
         """How many messages wait in each of our partitions. It asks the broker."""
-        if not self.can_resume_flow.is_set():
+        if not self._assigned.is_set():
             # If the group refuses us, aiokafka says so only in a fetch, and none would start.
             if coordinator := self._thread._consumer and self._client._coordinator:
                 coordinator.check_errors()
@@ -114,11 +121,15 @@ class BatchConsumer(Consumer):
 
     async def on_partitions_revoked(self, revoked: set[TP]) -> None:
         # Before Faust, which would drop the batches that are still queued for the agent.
-        self.stop_flow()
+        self._assigned.clear()
         self._must_rewind = True
         await self._settle()
         self._ledger.committable.clear()
         await super().on_partitions_revoked(revoked)
+
+    async def on_partitions_assigned(self, assigned: set[TP], generation_id: int = 0) -> None:
+        await super().on_partitions_assigned(assigned, generation_id)
+        self._assigned.set()
 
     async def perform_seek(self) -> None:
         """Faust calls this after a rebalance. We seek between two fetches, where none can race."""
@@ -129,20 +140,23 @@ class BatchConsumer(Consumer):
     async def _drain_messages(self, fetcher: ServiceT) -> None:
         while not self._retired:
             await self._until_open_at_most(self._most_open - 1)
-            await self.can_resume_flow.wait()
-            if self._must_rewind:
-                self._must_rewind = False
-                if not await self._on_thread(_rewind(self._client)):
-                    self._must_rewind = True
-                continue
-            runs = await self._on_thread(
-                self._client.getmany(timeout_ms=1000, max_records=BATCH_RECORDS)
-            )
+            runs = await until_available(self._fetch)
             # What was fetched across a rebalance is dropped here, and read again after the rewind.
             if runs and not (self._must_rewind or self._retired):
                 await self.callback(self._as_message(runs))
                 if sum(map(len, runs.values())) < BATCH_RECORDS:
                     await asyncio.sleep(_GATHER_S)
+
+    async def _fetch(self) -> Mapping[TopicPartition, Sequence[Record]]:
+        while not self._assigned.is_set():
+            await self._assigned.wait()
+        rewinding, self._must_rewind = self._must_rewind, False
+        try:
+            with kafka_errors(self.settings):
+                return await self._on_thread(_next_runs(self._client, rewinding))
+        except BaseException:
+            self._must_rewind |= rewinding
+            raise
 
     def _as_message(self, runs: Mapping[TopicPartition, Sequence[Record]]) -> Message:
         spans = {at: range(run[0].offset, run[-1].offset + 1) for at, run in runs.items()}
@@ -184,18 +198,18 @@ class BatchConsumer(Consumer):
         return await asyncio.wrap_future(future)
 
 
-async def _rewind(client: AIOKafkaConsumer) -> bool:
-    """Go back to the group's commits. False if another rebalance came between."""
-    try:
-        for partition in client.assignment():
+async def _next_runs(
+    client: AIOKafkaConsumer, from_commits: bool
+) -> Mapping[TopicPartition, Sequence[Record]]:
+    # A partition is taken away only by a rebalance, and another rewind follows that.
+    with suppress(IllegalStateError):
+        for partition in client.assignment() if from_commits else ():
             offset = await client.committed(partition)
             if offset is None:
                 await client.seek_to_beginning(partition)
             else:
                 client.seek(partition, offset)
-    except IllegalStateError:
-        return False
-    return True
+    return dict(await client.getmany(timeout_ms=1000, max_records=BATCH_RECORDS))
 
 
 async def _unread(client: AIOKafkaConsumer) -> dict[TopicPartition, int]:

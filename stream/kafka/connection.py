@@ -21,7 +21,6 @@ _SIGN_IN_ERRORS = (
     errors.AuthenticationFailedError,
     errors.IllegalSaslStateError,
     errors.SaslAuthenticationFailed,
-    errors.UnsupportedSaslMechanismError,
 )
 
 
@@ -72,10 +71,15 @@ async def check_connection(settings: KafkaSettings) -> None:
     for address in settings.addresses:
         try:
             await _greet(address, settings.security)
+        except errors.UnsupportedSaslMechanismError as error:
+            raise SettingsError(
+                f"Kafka at {address} does not offer {settings.security.sasl_mechanism}. "
+                "Choose another --sasl-mechanism."
+            ) from error
         except _SIGN_IN_ERRORS as error:
             raise SettingsError(
-                f"Kafka at {address} refused to sign in {settings.security.sasl_username}: {error}."
-                " Check --sasl-username, NEWSIEVE_SASL_PASSWORD and --sasl-mechanism."
+                f"Kafka at {address} refused to sign in {settings.security.sasl_username}. "
+                "Check --sasl-username, NEWSIEVE_SASL_PASSWORD and --sasl-mechanism."
             ) from error
         except ssl.SSLCertVerificationError as error:
             raise SettingsError(
@@ -87,7 +91,8 @@ async def check_connection(settings: KafkaSettings) -> None:
         except TimeoutError:
             causes.append(f"{address} (no answer in {_PROBE_TIMEOUT_S} s)")
         except OSError as error:
-            cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror or error
+            # asyncio's own words are "Connect call failed", whatever the cause.
+            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error
             causes.append(f"{address} ({cause})")
         else:
             return

@@ -10,7 +10,7 @@ from faust.app import BootStrategy
 from faust.types import Message, TopicT
 
 from newsieve.schemas.errors import UnavailableError
-from newsieve.stream.kafka.batch_consumer import BatchConsumer
+from newsieve.stream.kafka.batch_consumer import FAUST_LOGGER, BatchConsumer
 from newsieve.stream.kafka.connection import kafka_errors
 from newsieve.stream.kafka.settings import KafkaSettings, KafkaTopic
 from newsieve.stream.lifetime import alongside
@@ -25,12 +25,16 @@ class _Undecoded(faust.Schema[None, Any]):
         return message.value
 
 
+class _ConsumerOnly(BootStrategy):
+    enable_kafka_producer = False
+    enable_web = False
+
+
 class BatchApp(faust.App):
     """Its agents get a `Fetch` as each event's value, and at most `most_open` of them unacked."""
 
-    class BootStrategy(BootStrategy):
-        enable_kafka_producer = False
-        enable_web = False
+    BootStrategy = _ConsumerOnly
+    logger = FAUST_LOGGER
 
     def __init__(self, settings: KafkaSettings, most_open: int) -> None:
         self._kafka = settings
@@ -42,7 +46,6 @@ class BatchApp(faust.App):
             stream_recovery_delay=0,
             topic_allow_declare=False,
             topic_disable_leader=True,
-            web_enabled=False,
             loop=asyncio.get_running_loop(),
         )
 
@@ -58,9 +61,6 @@ class BatchApp(faust.App):
     def fail(self, error: BaseException) -> None:
         if not self._failure.done():
             self._failure.set_result(error)
-
-    async def crash(self, reason: BaseException) -> None:
-        self.fail(reason)
 
     @asynccontextmanager
     async def running(self, drain_timeout_s: float) -> AsyncIterator[None]:
@@ -90,6 +90,10 @@ class BatchApp(faust.App):
                 f"Stopped after {timeout_s:g} s with work unfinished. "
                 "Nothing is lost: the next worker takes it up."
             ) from None
+
+    def _crash(self, reason: BaseException) -> None:
+        """Any of Faust's services may call this, also from the client's thread."""
+        self.loop.call_soon_threadsafe(self.fail, reason)
 
     def _create_directories(self) -> None:
         """Faust would make a folder for tables. We have none."""

@@ -1,16 +1,23 @@
 """A worker in this process, on Apache Kafka where it can run and else on the embedded broker."""
 
 import asyncio
+import io
 import json
 import time
 from datetime import UTC, datetime
+from ipaddress import ip_network
 
 import pytest
-from aiokafka import AIOKafkaProducer
+from aiohttp import web
+from aiohttp.test_utils import RawTestServer
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
+from aiokafka.errors import TopicAuthorizationFailedError
+from PIL import Image
 
+from newsieve.feeds.download_settings import DownloadSettings
 from newsieve.schemas import Item
 from newsieve.schemas.dead_letter import DeadLetter
-from newsieve.schemas.errors import BundleError
+from newsieve.schemas.errors import BundleError, SettingsError
 from newsieve.schemas.knowledge import FactCheck
 from newsieve.stream.kafka.publisher import Message
 from newsieve.stream.kafka.settings import KafkaTopic
@@ -167,3 +174,36 @@ async def test_a_worker_whose_models_break_stops_and_leaves_its_items(real_kafka
     del fresh_classifier.classify_timed
     async with worker_on(real_kafka, fresh_classifier):
         assert (await wait_for_verdicts(real_kafka, ["kept"]))["kept"]["text"] == NEWS
+
+
+async def test_a_refused_fetch_stops_the_worker_with_the_cause(
+    kafka, fresh_classifier, monkeypatch
+):
+    getmany = AIOKafkaConsumer.getmany
+
+    async def refusing(consumer, *partitions, **limits):
+        if kafka.topic(KafkaTopic.NEWS) in consumer.subscription():
+            raise TopicAuthorizationFailedError("news")
+        return await getmany(consumer, *partitions, **limits)
+
+    monkeypatch.setattr(AIOKafkaConsumer, "getmany", refusing)
+    with pytest.raises(SettingsError, match="TopicAuthorizationFailed"):
+        async with worker_on(kafka, fresh_classifier):
+            await asyncio.sleep(120)
+
+
+async def test_linked_pictures_are_fetched_and_judged(kafka, fresh_classifier):
+    async def picture(request):
+        return web.Response(body=png.getvalue())
+
+    png = io.BytesIO()
+    Image.effect_noise((96, 96), 40).save(png, "PNG")
+    loopback = DownloadSettings(timeout_s=60, allowed_networks=(ip_network("127.0.0.1"),))
+    async with RawTestServer(picture) as server:
+        items = [
+            {"id": str(n), "text": NEWS, "image": str(server.make_url(f"/{n}"))} for n in range(70)
+        ]
+        await send(kafka, KafkaTopic.NEWS, items)
+        async with worker_on(kafka, fresh_classifier, downloads=loopback):
+            verdicts = await wait_for_verdicts(kafka, [item["id"] for item in items])
+    assert all(verdict["signals"]["ela.mean"] is not None for verdict in verdicts.values())

@@ -30,10 +30,8 @@ def embedded_kafka(_embedded_broker):
 def _kafka_server(tmp_path_factory):
     if reason := why_kafka_cannot_run():
         pytest.skip(reason)
-    server = KafkaServer(tmp_path_factory.mktemp("kafka"))
-    server.start()
-    yield server
-    server.kill()
+    with KafkaServer(tmp_path_factory.mktemp("kafka")) as server:
+        yield server
 
 
 @pytest.fixture

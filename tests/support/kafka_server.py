@@ -24,21 +24,27 @@ def why_kafka_cannot_run():
 
 
 class KafkaServer:
-    def __init__(self, folder, java_options=JAVA_OPTIONS):
+    def __init__(self, folder):
         self.folder = Path(folder)
         self.port = free_port()
         self.controller_port = free_port()
         self.address = f"127.0.0.1:{self.port}"
         self.properties = []
         self.process = None
-        self._java_options = java_options
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
 
     def start(self):
         environment = {
             "KAFKA_PORT": str(self.port),
             "KAFKA_CONTROLLER_PORT": str(self.controller_port),
             "KAFKA_DATA": str(self.folder),
-            "KAFKA_OPTS": self._java_options,
+            "KAFKA_OPTS": JAVA_OPTIONS,
         }
         log = self.folder / "kafka.log"
         with log.open("ab") as output:
@@ -67,7 +73,7 @@ class KafkaServer:
 
     def restore(self):
         """Undo whatever a test did to it."""
-        if self.process is None or self.process.poll() is not None:
+        if self.process.poll() is not None:
             self.start()
         self.thaw()
 

@@ -34,10 +34,10 @@ async def eventually(condition, patience_s=PATIENCE_S):
 
 
 class WorkerProcess:
-    def __init__(self, settings, folder, *flags, launcher=()):
+    def __init__(self, settings, folder, *flags, program=("-m", "newsieve")):
         self.metrics_port = free_port()
         self._log = folder / f"worker-{self.metrics_port}.log"
-        command = [*launcher, sys.executable, "-m", "newsieve", "worker", *broker_flags(settings)]
+        command = [sys.executable, *program, "worker", *broker_flags(settings)]
         command += ["--metrics-port", str(self.metrics_port), *map(str, flags)]
         with self._log.open("wb") as output:
             self.process = subprocess.Popen(command, stdout=output, stderr=output)

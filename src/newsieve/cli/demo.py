@@ -1,7 +1,9 @@
 """`newsieve demo`."""
 
 import asyncio
-from contextlib import ExitStack
+import sys
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager, nullcontext
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -33,7 +35,7 @@ _OWN_PREFIX = "newsieve-demo"
 
 @click.command("demo")
 @click.argument("file", type=input_file, required=False)
-@click.option("--review", is_flag=True, help="Then open the review page, until Ctrl-C.")
+@click.option("--review", is_flag=True, help="Also open the review page, until Ctrl-C.")
 @rate_option
 @format_option
 @classifier_options
@@ -72,11 +74,12 @@ def command(
         run = DemoRun(kafka, VerdictWriter(output_format).write)
         worker = WorkerSettings(kafka, default_threads(), download_settings)
         click.echo(f"Starting a worker on {kafka.topic_prefix}.* at {kafka.broker}.", err=True)
-        async with running_worker(worker, classifier):
+        async with (
+            running_worker(worker, classifier),
+            _review_desk(kafka, classifier) if review else nullcontext(),
+        ):
             await run.stream(paced(history, pace))
             _summarise(run, pace)
-            if review:
-                await _serve_review(kafka, classifier)
         return run
 
     if not is_given("topic_prefix"):
@@ -108,12 +111,24 @@ def _summarise(run: "DemoRun", pace: ReplaySettings) -> None:
     )
 
 
-async def _serve_review(kafka: KafkaSettings, classifier: "Classifier") -> None:
+@asynccontextmanager
+async def _review_desk(kafka: KafkaSettings, classifier: "Classifier") -> AsyncIterator[None]:
+    """The page, and the learner of its rising topics. Both stay on after the block."""
+    from newsieve.models.topics.snapshot import bundled_snapshot
     from newsieve.review.server import serving_review
     from newsieve.review.settings import ReviewSettings
+    from newsieve.stream.lifetime import alongside
+    from newsieve.stream.topics.learner import learn
+    from newsieve.stream.topics.metrics import TopicMetrics
+    from newsieve.stream.topics.settings import LearnerSettings
 
-    async with serving_review(kafka, classifier, ReviewSettings(port=0)) as url:
-        click.echo(f"\nThe review page is at {url} until you press Ctrl-C.", err=True)
-        if click.get_text_stream("stderr").isatty():
+    fitted = bundled_snapshot(classifier.bundle)
+    async with (
+        serving_review(kafka, classifier, ReviewSettings(port=0)) as url,
+        alongside(learn(LearnerSettings(kafka), fitted, TopicMetrics())),
+    ):
+        if sys.stderr.isatty():
             click.launch(url)
+        yield
+        click.echo(f"\nThe review page is at {url} until you press Ctrl-C.", err=True)
         await asyncio.Future()

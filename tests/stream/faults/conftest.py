@@ -48,7 +48,7 @@ class Traffic:
                 await self._send(publisher, min(5000, items - start))
 
     async def duplicates(self):
-        """Wait until each item has a verdict, and each story's last verdict is for its last edit."""
+        """Wait until each item has a verdict, and each story's last is for its last edit."""
         edits = range(0, self.sent, 10)
         last_edits = {self._id(number): number for number in edits[-_EDITED_STORIES:]}
         seen, standing, verdicts = set(), {}, 0
@@ -76,13 +76,13 @@ class Traffic:
 
     async def _send(self, publisher, items):
         messages = {KafkaTopic.NEWS: [], KafkaTopic.SOCIAL: []}
-        for number in range(self.sent, self.sent + items):
+        self.sent += items
+        for number in range(self.sent - items, self.sent):
             text = f"Council approves {number} new homes near the station in district {number % 97}"
             item = {"id": self._id(number), "text": text, "meta": {"number": number}}
             topic = KafkaTopic.SOCIAL if number % 2 else KafkaTopic.NEWS
             messages[topic].append(Message(item["id"].encode(), json.dumps(item).encode()))
         await until_available(lambda: publisher.publish_together(messages))
-        self.sent += items
 
     def _id(self, number):
         return f"item-{number}" if number % 10 else f"story-{number // 10 % _EDITED_STORIES}"

@@ -47,5 +47,5 @@ async def test_a_worker_told_to_stop_while_the_broker_is_down_exits_by_its_deadl
     assert await worker.terminate() == 2
     assert "Nothing is lost" in worker.log and "Traceback" not in worker.log
     kafka_server.thaw()
-    start_worker(real_kafka)
+    await start_worker(real_kafka).wait_busy()
     await traffic.duplicates()

@@ -50,10 +50,10 @@ def secure(tmp_path_factory):
         "sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-512",
         "listener.name.sasl_ssl.plain.sasl.jaas.config="
         f'{LOGIN}.plain.PlainLoginModule required user_desk="{PASSWORD}";',
-        f"listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config={LOGIN}.scram.ScramLoginModule required;",
+        "listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config="
+        f"{LOGIN}.scram.ScramLoginModule required;",
     ]
-    server.start()
-    try:
+    with server:
         server.run_tool(
             "kafka.admin.ConfigCommand",
             *("--alter", "--entity-type", "users", "--entity-name", "desk"),
@@ -62,8 +62,6 @@ def secure(tmp_path_factory):
         yield SimpleNamespace(
             sasl=sasl, mutual=mutual, ca=folder / "ca.pem", client=folder / "client.pem"
         )
-    finally:
-        server.kill()
 
 
 def pkcs8(issued):
@@ -101,7 +99,7 @@ async def test_a_worker_with_a_wrong_password_says_so_and_exits(secure, start_wo
     ("changes", "error", "words"),
     [
         ({"sasl_mechanism": "PLAIN", "sasl_password": "no"}, SettingsError, "refused to sign in"),
-        ({"sasl_mechanism": "SCRAM-SHA-256"}, SettingsError, "SCRAM-SHA-512"),
+        ({"sasl_mechanism": "SCRAM-SHA-256"}, SettingsError, "does not offer SCRAM-SHA-256"),
         ({"tls_ca": None, "tls": True}, SettingsError, "not trusted"),
         ({"tls_ca": None}, UnavailableError, "TLS and SASL settings"),
         ({"sasl_username": None, "sasl_password": None}, UnavailableError, "TLS and SASL settings"),
