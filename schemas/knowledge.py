@@ -2,20 +2,20 @@
 
 import json
 import re
-from datetime import date, datetime
+from datetime import date
 from enum import StrEnum
 from hashlib import blake2b
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
 from pydantic import (
     AfterValidator,
+    AwareDatetime,
     BaseModel,
     ConfigDict,
     Field,
     TypeAdapter,
     ValidationError,
     field_validator,
-    model_validator,
 )
 
 from newsieve.schemas.errors import InputError, describe
@@ -44,6 +44,8 @@ def _digest(*content: str | None) -> str:
 
 
 Link = Annotated[str, Field(max_length=2_000), AfterValidator(_web_link)]
+Reviewer = Annotated[str, Field(min_length=1, max_length=100)]
+Note = Annotated[str, Field(max_length=2_000)]
 PictureHash = Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$", description="PDQ, in hex.")]
 
 
@@ -77,7 +79,9 @@ class _Entry(BaseModel):
 class Rated(_Entry):
     """A fact-checker's judgement. Without a link it makes nothing `debunked`."""
 
-    id: str = Field(default="", description="Derived from the content if absent.")
+    id: str | None = Field(
+        default=None, max_length=200, description="The sender's own name for it."
+    )
     finding: Finding
     rating: str = Field(min_length=1, max_length=1_000, description="The checker's own words.")
     url: Link | None = None
@@ -89,15 +93,10 @@ class FactCheck(Rated):
     kind: Literal["fact_check"] = "fact_check"
     claim: str = Field(min_length=1, max_length=CLAIM_CHARACTERS)
 
-    @model_validator(mode="after")
-    def _identified(self) -> Self:
-        # The rating is left out, so that a corrected check replaces the one that it corrects.
-        self.id = self.id or _digest(self.claim, self.url or self.checker)
-        return self
-
     @property
     def key(self) -> str:
-        return f"fact_check:{self.id}"
+        # Not the id, which two files may share, nor the rating, which a correction changes.
+        return f"fact_check:{_digest(self.claim, self.url or self.checker)}"
 
 
 class KnownPicture(Rated):
@@ -105,14 +104,9 @@ class KnownPicture(Rated):
     pdq: PictureHash
     caption: str = Field(default="", max_length=CLAIM_CHARACTERS)
 
-    @model_validator(mode="after")
-    def _identified(self) -> Self:
-        self.id = self.id or _digest(self.pdq, self.url or self.checker)
-        return self
-
     @property
     def key(self) -> str:
-        return f"picture:{self.id}"
+        return f"picture:{_digest(self.pdq, self.url or self.checker)}"
 
 
 class Outlet(_Entry):
@@ -143,9 +137,9 @@ class Decision(_Entry):
     pdq: PictureHash | None = None
     ruling: Ruling
     revision: int = Field(ge=1)
-    reviewer: str = Field(min_length=1, max_length=100)
-    decided_at: datetime
-    note: str = Field(default="", max_length=2_000)
+    reviewer: Reviewer
+    decided_at: AwareDatetime
+    note: Note = ""
     url: Link | None = None
 
     @property

@@ -5,6 +5,8 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from newsieve.features.arrays import Floats
+from newsieve.features.picture import picture_bytes, read_picture
+from newsieve.schemas.errors import InputError
 
 _SIDE = 64
 _LEAST_QUALITY = 50
@@ -25,6 +27,14 @@ def fingerprint(pixels: NDArray[np.uint8]) -> bytes | None:
         return None
     frequencies = (_COSINES @ small @ _COSINES.T).ravel()
     return np.packbits((frequencies > np.median(frequencies))[::-1]).tobytes()
+
+
+def pdq_of(data_uri: str) -> str:
+    """A picture's fingerprint in hex, or an InputError that says why it has none."""
+    pdq = fingerprint(read_picture(picture_bytes(data_uri)).pixels)
+    if pdq is None:
+        raise InputError("the picture is too plain to be told apart from others")
+    return pdq.hex()
 
 
 def _shrinking(length: int) -> Floats:

@@ -1,0 +1,1 @@
+"""Word vectors, distilled from a sentence encoder, that find paraphrases of known claims."""

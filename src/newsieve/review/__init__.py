@@ -1,0 +1,1 @@
+"""The fact-checkers' page: the flagged queue, their decisions, and POST /classify."""

@@ -1,0 +1,1 @@
+"""Builds the bundle part that finds paraphrases of fact-checked claims."""
