@@ -102,5 +102,5 @@ def pytest_terminal_summary(terminalreporter):
     if reports:
         terminalreporter.section("faults: nothing lost")
     for report in reports:
-        figures = ", ".join(f"{value:,} {name}" for name, value in report.user_properties)
+        figures = ", ".join(f"{it:,} {name}" for name, it in dict(report.user_properties).items())
         terminalreporter.line(f"{report.nodeid.rpartition('::')[2]}: {figures}")
