@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from newsieve.features.arrays import Floats
-from newsieve.features.documents import Documents, Wording, spellings, to_documents
+from newsieve.features.documents import Wording, spellings, to_documents
 from newsieve.models.topics.learning import fit, highest_rank, update
 from newsieve.models.topics.model import TopicModel
 from newsieve.models.topics.narratives import find_narratives
@@ -20,8 +20,9 @@ _ID_PREFIX = "live-"
 # A word that was used once falls below this in about three half-lives.
 _DEAD_WORD_USES = 0.25
 _NEGLIGIBLE_COUNT = 1e-6
-# A topic that gives a narrative's words this much of the weight that its items do already is it.
-_SAME_TOPIC = 0.4
+# A narrative has a topic already if one gives its words this much of the weight that its items do.
+_SAME_TOPIC = 0.75
+_SAME_RISING_TOPIC = 0.35
 # A narrative may replace a topic with up to this many times its recent items.
 _LARGEST_REPLACED = 4
 
@@ -78,27 +79,33 @@ class LiveTopics:
         return model.with_rows(np.sort(np.argsort(-uses)[:alive]))
 
     def _with_new_narratives(self, model: TopicModel) -> TopicModel:
+        trends = None
         for terms, items in find_narratives(self.window):
             rows = items.triples(model.rows(items.terms)).ravel()
             uses = np.bincount(rows, minlength=len(model.terms) + 1)[:-1].astype(np.float32)
             marks = np.isin(model.terms, terms)
-            best_weight = (model.counts[marks].sum(axis=0) / model.sizes).max()
-            if best_weight * uses.sum() < _SAME_TOPIC * uses[marks].sum():
-                model = self._taken_over(model, items, uses)
+            if not uses[marks].any():
+                continue
+            trends = trends or Trends.measure(model, self.window)
+            likeness = (
+                model.counts[marks].sum(axis=0) / model.sizes * uses.sum() / uses[marks].sum()
+            )
+            is_known = (likeness >= np.where(trends.rising, _SAME_RISING_TOPIC, _SAME_TOPIC)).any()
+            claims = np.where(trends.rising, np.inf, trends.recent_items)
+            if not is_known and claims.min() <= _LARGEST_REPLACED * len(items.lengths):
+                model, trends = _taken_over(model, int(claims.argmin()), uses), None
         return model
 
-    def _taken_over(self, model: TopicModel, items: Documents, uses: Floats) -> TopicModel:
-        """Give the narrative the place of the quietest topic, under a new id."""
-        trends = Trends.measure(model, self.window)
-        claims = np.where(trends.rising, np.inf, trends.recent_items)
-        place = int(claims.argmin())
-        if claims[place] > _LARGEST_REPLACED * len(items.lengths):
-            return model
-        # The old topics hand over what they had absorbed, or they would win these items back.
-        absorbed = uses / (np.einsum("wt->w", model.counts) + np.float32(1e-6))
-        counts = model.counts * np.maximum(1 - absorbed, 0)[:, None]
-        counts[:, place] = uses
-        ids = list(model.ids)
-        newest = max(int(topic_id.removeprefix(_ID_PREFIX)) for topic_id in ids)
-        ids[place] = f"{_ID_PREFIX}{newest + 1}"
-        return replace(model, counts=counts, ids=ids)
+
+def _taken_over(model: TopicModel, place: int, uses: Floats) -> TopicModel:
+    """The model with a narrative's `uses` of each term in a topic's place, under a new id."""
+    # The old topics hand over what they had absorbed, or they would win these items back.
+    absorbed = uses / (np.einsum("wt->w", model.counts) + np.float32(_NEGLIGIBLE_COUNT))
+    counts = model.counts * np.maximum(1 - absorbed, 0)[:, None]
+    # They also share out the replaced topic, or its items would follow their place.
+    counts += np.outer(counts[:, place], model.sizes / model.sizes.sum())
+    counts[:, place] = uses
+    ids = list(model.ids)
+    newest = max(int(topic_id.removeprefix(_ID_PREFIX)) for topic_id in ids)
+    ids[place] = f"{_ID_PREFIX}{newest + 1}"
+    return replace(model, counts=counts, ids=ids)
