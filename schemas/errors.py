@@ -45,6 +45,15 @@ def needs_extra(extra: str) -> Iterator[None]:
         ) from error
 
 
+def check_format(place: object, version: object, newest: int) -> None:
+    """Refuse a stored model that a later release wrote."""
+    if isinstance(version, int) and version > newest:
+        raise BundleError(
+            f"{place} has format {version}, and this newsieve reads up to {newest}. "
+            "Upgrade newsieve."
+        )
+
+
 def describe(error: ValidationError) -> str:
     """Name each bad field and its fault on one line, without repeating the input."""
     faults = []

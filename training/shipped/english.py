@@ -19,9 +19,14 @@ from newsieve.features.text import Text, prepare
 from newsieve.schemas import LabelledItem
 from newsieve.training.text.augment import find_names
 from newsieve.training.text.examples import Examples, balance
+from newsieve.training.text.seen import fingerprint
 
 CLAIM_SETS = ("claims/politifact_train", "claims/snopes", "claims/covid_train", "claims/mide22_en")
 POST_SETS = ("pairs/train", "fakeddit/train")
+TRAINING_SETS = (
+    *("satire/train", *CLAIM_SETS, *POST_SETS, "articles/horne"),
+    *("turkish/train", "claims/mide22_tr", "casia1/train"),
+)
 # Read only to drop training rows that repeat one of theirs.
 KEPT_OUT = (
     "satire/dev",
@@ -80,10 +85,6 @@ def read_set(data: Path, name: str) -> Iterator[LabelledItem]:
     with (data / f"{name}.jsonl").open(encoding="utf-8") as file:
         for line in file:
             yield LabelledItem.model_validate(json.loads(line))
-
-
-def fingerprint(text: Text) -> str:
-    return "".join(text.headline_words).replace("'", "")
 
 
 def kept_out(data: Path) -> set[str]:

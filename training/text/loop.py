@@ -15,11 +15,14 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from newsieve.features.arrays import Floats
 from newsieve.models.bert.encoder import Encoder
+from newsieve.models.bert.hub_encoder import HubEncoder
 from newsieve.models.bert.packing import PackedRows
 from newsieve.models.bert.tokenizer import Tokens
 from newsieve.training.text.checkpoint import restore, save
 
 log = logging.getLogger(__name__)
+
+Trainable = Encoder | HubEncoder
 
 WARM_UP_SHARE = 0.06
 EXIT_LOSS_WEIGHT = 0.5
@@ -52,7 +55,7 @@ def best_device() -> torch.device:
 
 
 def fit(
-    encoder: Encoder, lesson_for: Callable[[int], Lesson], recipe: Recipe, checkpoint: Path
+    encoder: Trainable, lesson_for: Callable[[int], Lesson], recipe: Recipe, checkpoint: Path
 ) -> None:
     """Train the parameters that need gradients. Every epoch's lesson has the same length."""
     device = best_device()
@@ -78,13 +81,13 @@ def fit(
             optimiser.step()
             optimiser.zero_grad()
             step += 1
-            if progress.report(step, loss):
+            if progress.report(step, loss) or step == steps:
                 save(checkpoint, optimiser, step)
     encoder.eval()
 
 
 @torch.no_grad()
-def predict(encoder: Encoder, tokens: Tokens) -> Floats:
+def predict(encoder: Trainable, tokens: Tokens) -> Floats:
     """The log-odds of every stage, as [stages, texts, heads]."""
     device = best_device()
     encoder.to(device).eval()
@@ -98,7 +101,7 @@ def predict(encoder: Encoder, tokens: Tokens) -> Floats:
     return logits
 
 
-def _forward(encoder: Encoder, tokens: Tokens, device: torch.device) -> Tensor:
+def _forward(encoder: Trainable, tokens: Tokens, device: torch.device) -> Tensor:
     packed = PackedRows(tokens, encoder.config.max_tokens, device)
     with (
         torch.autocast(device.type, torch.bfloat16, enabled=_fast_in_bf16(device)),
@@ -113,7 +116,7 @@ def _fast_in_bf16(device: torch.device) -> bool:
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
-def _loss(encoder: Encoder, batch: Lesson, temperature: float, device: torch.device) -> Tensor:
+def _loss(encoder: Trainable, batch: Lesson, temperature: float, device: torch.device) -> Tensor:
     targets, weights = (
         torch.from_numpy(array).to(device, non_blocking=True)
         for array in (batch.targets, batch.weights)

@@ -6,16 +6,14 @@ import numpy as np
 
 from newsieve.classifier.backend import Backend
 from newsieve.classifier.findings import Batch, Findings
-from newsieve.features import passages
-from newsieve.features.arrays import Floats, Indices
+from newsieve.features.arrays import Floats
 from newsieve.features.language import detect_languages
-from newsieve.features.odds import probability
-from newsieve.features.text import Text, prepare
+from newsieve.features.text import prepare
 from newsieve.models.bert.config import TOKENIZER, EncoderConfig
-from newsieve.models.bert.tokenizer import Tokenizer
+from newsieve.models.bert.signals import encoder_signals
+from newsieve.models.bert.tokenizer import Tokenizer, Tokens
 from newsieve.models.bundle import Bundle
 from newsieve.models.lexicon.model import LexiconModel
-from newsieve.models.manifest import HEADS
 from newsieve.schemas import Item
 
 
@@ -53,41 +51,22 @@ class InlineStage:
 
 
 class EncoderStage:
-    """`bert.<head>` for the headline, and `bert.body_<head>` for passages of the body."""
+    """The encoder's signals, for the languages that it reads."""
 
     def __init__(self, bundle: Bundle, backend: Backend) -> None:
         folder = bundle.parts["bert"]
         self._tokenizer = Tokenizer(folder / TOKENIZER, EncoderConfig.read(folder).max_tokens)
         self._backend = backend
-        self._languages = {
-            code: language
-            for code, language in bundle.manifest.languages.items()
-            if language.encoder
-        }
+        languages = bundle.manifest.languages
+        self._languages = {code for code, language in languages.items() if language.encoder}
+        self._heads = {head for code in self._languages for head in languages[code].heads}
 
     def examine(self, batch: Batch, findings: Findings) -> None:
         rows = np.flatnonzero([language in self._languages for language in batch.languages])
         texts = [batch.texts[row] for row in rows.tolist()]
-        long = np.flatnonzero([passages.has_body(text) for text in texts])
-        leads, bodies = self._encode(texts, long)
-        for column, head in enumerate(HEADS):
-            if any(head in language.heads for language in self._languages.values()):
-                findings.report(f"bert.{head}", rows, probability(leads[:, column]))
-                if head != "claim":
-                    findings.report(f"bert.body_{head}", rows[long], probability(bodies[:, column]))
+        signals = encoder_signals(texts, self._heads, self._tokenizer, self._encode)
+        for signal, values in signals.items():
+            findings.report(signal, rows, values)
 
-    def _encode(self, texts: Sequence[Text], long: Indices) -> tuple[Floats, Floats]:
-        """The log-odds of each lead, and their mean over the passages of each long text."""
-        empty = np.zeros((0, len(HEADS)), np.float32)
-        if not texts:
-            return empty, empty
-        pieces = [passages.passages(texts[row]) for row in long.tolist()]
-        tokens = self._tokenizer.encode(
-            [*map(passages.lead, texts), *(passage for piece in pieces for passage in piece)]
-        )
-        logits = self._backend.run("bert", {"ids": tokens.ids, "lengths": tokens.lengths})["logits"]
-        if not pieces:
-            return logits, empty
-        counts = np.array([len(piece) for piece in pieces])
-        sums = np.add.reduceat(logits[len(texts) :], np.cumsum(counts) - counts)
-        return logits[: len(texts)], sums / counts[:, None].astype(np.float32)
+    def _encode(self, tokens: Tokens) -> Floats:
+        return self._backend.run("bert", {"ids": tokens.ids, "lengths": tokens.lengths})["logits"]

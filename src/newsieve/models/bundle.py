@@ -12,7 +12,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from newsieve.models.manifest import FORMAT_VERSION, Manifest
-from newsieve.schemas.errors import BundleError, describe
+from newsieve.schemas.errors import BundleError, check_format, describe
 
 SHIPPED = Path(__file__).parents[1] / "bundles"
 MANIFEST = "manifest.json"
@@ -26,8 +26,16 @@ class Bundle:
     @classmethod
     def open(cls, name_or_folder: str | Path = "compact") -> "Bundle":
         """Open a shipped bundle by name, or any other by its folder, and check every file."""
-        shipped = name_or_folder in ("compact", "full")
-        folder = SHIPPED / name_or_folder if shipped else Path(name_or_folder)
+        if name_or_folder == "full":
+            from newsieve.models.full import assemble_full
+
+            return assemble_full()
+        return cls.read(
+            SHIPPED / "compact" if name_or_folder == "compact" else Path(name_or_folder)
+        )
+
+    @classmethod
+    def read(cls, folder: Path) -> "Bundle":
         manifest = _read_manifest(folder)
         for name, checksum in manifest.checksums.items():
             if not (folder / name).is_file():
@@ -39,7 +47,8 @@ class Bundle:
     @cached_property
     def version(self) -> str:
         """The name and a digest of all that can change a verdict, as in `compact-3f9a2c1`."""
-        content = self.manifest.model_dump_json(exclude_defaults=True)
+        content = self.manifest.model_dump_json(exclude_defaults=True, exclude={"checksums"})
+        content += "".join(map(self.part_digest, self.parts))
         return f"{self.manifest.name}-{hashlib.sha256(content.encode()).hexdigest()[:7]}"
 
     @cached_property
@@ -50,6 +59,8 @@ class Bundle:
 
     def part_digest(self, part: str) -> str:
         """Equal for two bundles just when they hold the same files for this part."""
+        if part in self.manifest.built_from:
+            return self.manifest.built_from[part]
         files = sorted(pair for pair in self.manifest.checksums.items() if _is_in(pair[0], part))
         return hashlib.sha256(json.dumps(files).encode()).hexdigest()[:16]
 
@@ -90,12 +101,8 @@ def check_destination(folder: Path) -> None:
 def _read_manifest(folder: Path) -> Manifest:
     try:
         fields = json.loads((folder / MANIFEST).read_bytes())
-        version = fields.get("format_version") if isinstance(fields, dict) else None
-        if isinstance(version, int) and version > FORMAT_VERSION:
-            raise BundleError(
-                f"{folder}: the bundle has format {version}, and this newsieve reads up to "
-                f"{FORMAT_VERSION}. Upgrade newsieve."
-            )
+        if isinstance(fields, dict):
+            check_format(folder, fields.get("format_version"), FORMAT_VERSION)
         return Manifest.model_validate(fields)
     except OSError as error:
         raise BundleError(

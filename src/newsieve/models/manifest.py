@@ -46,4 +46,9 @@ class Manifest(BaseModel, frozen=True):
     base_rate: float = Field(default=0.5, description="The share of positives that scores assume.")
     training_data: list[str] = []
     figures: dict[str, float] = {}
+    built_from: dict[str, str] = Field(
+        default={},
+        description="For a part built where it is used, whose bytes may differ between machines: "
+        "the digest of what it was built from.",
+    )
     checksums: dict[str, str] = Field(default={}, description="SHA-256 of every other file.")

@@ -43,6 +43,8 @@ class EncoderConfig(BaseModel, frozen=True):
     norm_epsilon: float = 1e-12
     max_tokens: int = 96
     exits: tuple[Exit, ...] = ()
+    run_by_transformers: bool = False
+    """Whether the part holds a `HubEncoder`."""
 
     @classmethod
     def read(cls, folder: Path) -> "EncoderConfig":

@@ -55,6 +55,10 @@ class Layer(nn.Module):
         attended = layout.attend(self.qkv(tokens), self.heads)
         if self.first_only:
             tokens, attended = layout.first(tokens), layout.first(attended)
+        return self.absorb(tokens, attended)
+
+    def absorb(self, tokens: Tensor, attended: Tensor) -> Tensor:
+        """All that follows attention, which works on each token by itself."""
         tokens = self.mix_norm(tokens + self.dropout(self.mix(attended)))
         tokens = self.down_norm(tokens + self.dropout(self.down(functional.gelu(self.up(tokens)))))
         return tokens

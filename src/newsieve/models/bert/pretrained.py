@@ -12,7 +12,7 @@ from newsieve.models.bert.config import TOKENIZER, EncoderConfig, Exit
 from newsieve.models.bert.encoder import Encoder
 from newsieve.schemas.errors import SettingsError
 
-_BERT = {
+BERT_KEYS = {
     "qkv": [f"encoder.layer.{{}}.attention.self.{part}" for part in ("query", "key", "value")],
     "mix": ["encoder.layer.{}.attention.output.dense"],
     "mix_norm": ["encoder.layer.{}.attention.output.LayerNorm"],
@@ -30,26 +30,34 @@ _DISTILBERT = {
 }
 # These number positions from just after the padding token's id.
 _ROBERTAS = ("roberta", "xlm-roberta", "camembert")
-_LAYER_KEYS = dict.fromkeys(("bert", "electra", *_ROBERTAS), _BERT) | {"distilbert": _DISTILBERT}
+_LAYER_KEYS = dict.fromkeys(("bert", "electra", *_ROBERTAS), BERT_KEYS) | {
+    "distilbert": _DISTILBERT
+}
 
 
 def load_pretrained(name: str, exit_layers: Sequence[int] = ()) -> Encoder:
     """An encoder with the named model's weights and untrained classifiers."""
-    return from_transformers(_fetch(transformers.AutoModel, name), exit_layers)
+    return from_transformers(fetch(transformers.AutoModel, name), exit_layers)
 
 
 def save_tokenizer(name: str, folder: Path) -> None:
-    tokenizer = _fetch(transformers.AutoTokenizer, name).backend_tokenizer
+    tokenizer = fetch(transformers.AutoTokenizer, name).backend_tokenizer
     tokenizer.save(str(folder / TOKENIZER), pretty=False)
+
+
+def has_bert_layers(model: Any) -> bool:
+    theirs = model.config
+    return (
+        theirs.model_type in _LAYER_KEYS
+        and getattr(theirs, "hidden_act", "gelu") == "gelu"
+        and getattr(theirs, "embedding_size", theirs.hidden_size) == theirs.hidden_size
+    )
 
 
 def from_transformers(model: Any, exit_layers: Sequence[int] = ()) -> Encoder:
     theirs, weights = model.config, model.state_dict()
-    if theirs.model_type not in _LAYER_KEYS or "embeddings_project.weight" in weights:
-        raise SettingsError(
-            f"{theirs.name_or_path}: its layers ({theirs.model_type}) are not BERT's. "
-            f"Choose an encoder of one of these types: {', '.join(_LAYER_KEYS)}."
-        )
+    if not has_bert_layers(model):
+        raise SettingsError(f"{theirs.name_or_path}: its layers are not BERT's.")
     keys = _LAYER_KEYS[theirs.model_type]
     first_position = theirs.pad_token_id + 1 if theirs.model_type in _ROBERTAS else 0
     positions = weights["embeddings.position_embeddings.weight"][first_position:]
@@ -61,7 +69,7 @@ def from_transformers(model: Any, exit_layers: Sequence[int] = ()) -> Encoder:
         feed_forward=len(weights[keys["up"][0].format(0) + ".bias"]),
         norm_epsilon=getattr(theirs, "layer_norm_eps", 1e-12),
         max_tokens=min(len(positions), EncoderConfig.model_fields["max_tokens"].default),
-        exits=tuple(Exit(after_layer=layer) for layer in exit_layers),
+        exits=tuple(Exit(after_layer=at) for at in exit_layers if at < theirs.num_hidden_layers),
     )
     # Every token is of the first segment, so that segment's vector joins the positions'.
     segment = weights.get("embeddings.token_type_embeddings.weight", torch.zeros(1))[0]
@@ -80,7 +88,7 @@ def from_transformers(model: Any, exit_layers: Sequence[int] = ()) -> Encoder:
     return encoder.eval()
 
 
-def _fetch(kind: Any, name: str) -> Any:
+def fetch(kind: Any, name: str) -> Any:
     # Its report of unused pretraining heads would only alarm.
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
@@ -88,4 +96,4 @@ def _fetch(kind: Any, name: str) -> Any:
         return kind.from_pretrained(name)
     except (OSError, ValueError) as error:
         cause = str(error).splitlines()[0]
-        raise SettingsError(f"cannot load the encoder {name}: {cause}") from error
+        raise SettingsError(f"cannot load {name}: {cause}") from error

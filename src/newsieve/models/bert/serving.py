@@ -1,6 +1,7 @@
 """The encoder as a `Network`: `ids` and `lengths` in, `logits` [texts, heads] out."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from newsieve.models.bert.cpu import CpuEncoder
 from newsieve.models.bert.tokenizer import Tokens
 from newsieve.models.bundle import Bundle
 from newsieve.models.network import Device, Tensors
+from newsieve.schemas.errors import needs_extra
 
 
 class BertNetwork:
@@ -28,4 +30,17 @@ class BertNetwork:
 
 def load(bundle: Bundle, device: Device) -> BertNetwork:
     folder = bundle.parts["bert"]
-    return BertNetwork(EncoderConfig.read(folder), CpuEncoder(folder))
+    return BertNetwork(EncoderConfig.read(folder), open_encoder(folder, device))
+
+
+def open_encoder(folder: Path, device: Device = "cpu") -> Callable[[Tokens], Floats]:
+    if EncoderConfig.read(folder).run_by_transformers:
+        with needs_extra("torch"):
+            from newsieve.models.bert.hub_encoder import HubEncoder
+        return HubEncoder.load(folder).to(device).encode
+    if device == "cpu":
+        return CpuEncoder(folder)
+    with needs_extra("torch"):
+        from newsieve.models.bert.weights import load_encoder
+        from newsieve.models.gpu.encoder import GpuEncoder
+    return GpuEncoder(load_encoder(folder))

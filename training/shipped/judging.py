@@ -1,0 +1,100 @@
+"""English exits, fusions and thresholds, set on what each fold's models made of the fold left out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from newsieve.classifier.fusion import fuse
+from newsieve.features.arrays import Floats, Mask
+from newsieve.features.odds import probability
+from newsieve.models.bert.config import EncoderConfig, Exit
+from newsieve.models.manifest import HEADS, Fusion, Head, Thresholds
+from newsieve.training.evaluation.ranking import Ranking
+from newsieve.training.shipped.english import CLAIM_SETS, ODD_NEWS, POST_SETS, English
+from newsieve.training.text.fusion import HeldOut, fit_fusion, inline_signals
+from newsieve.training.text.thresholds import exit_bound, threshold_at
+
+# The 3% budget for genuine news. What is left is for pictures, and for claims like known ones.
+SATIRE_BUDGET = 0.024
+SUSPECT_BUDGET = 0.003
+# A little under the promised 8%, 3% and 10%, since other rows will differ from these.
+ODD_NEWS_BUDGET = 0.065
+POST_BUDGET = 0.02
+TRUE_CLAIM_BUDGET = 0.07
+# The share of unseen satire, and of claims, that each exit may settle in error.
+SATIRE_LOST_AT_EXIT = 0.10
+CLAIMS_LOST_AT_EXIT = 0.02
+
+
+@dataclass(frozen=True)
+class Judging:
+    heads: dict[Head, list[Fusion]]
+    thresholds: Thresholds
+    figures: dict[str, float]
+
+
+def set_exits(config: EncoderConfig, english: English, stage_logits: Floats) -> EncoderConfig:
+    is_satire, is_claim, _ = (english.examples.targets > 0.5).T
+    exits = tuple(
+        Exit(
+            after_layer=exit.after_layer,
+            bounds={
+                "satire": exit_bound(logits[is_satire, 0], SATIRE_LOST_AT_EXIT),
+                "claim": exit_bound(logits[is_claim, 1], CLAIMS_LOST_AT_EXIT),
+            },
+        )
+        for exit, logits in zip(config.exits, stage_logits, strict=False)
+    )
+    return config.model_copy(update={"exits": exits})
+
+
+def judge_english(english: English, inline: Mapping[str, Floats], logits: Floats) -> Judging:
+    """`inline` and `logits` are for each row, from models that were trained without its fold."""
+    encoder = {f"bert.{head}": probability(logits[:, at]) for at, head in enumerate(HEADS)}
+    signals = {**inline, **encoder}
+    outlets = english.is_headline & (english.origins != ODD_NEWS)
+    by_outlet = np.where(outlets, _outlet_weights(english), 0).astype(np.float32)
+    heads, scores = {}, {}
+    for column, head in enumerate(HEADS):
+        weights = by_outlet if head == "satire" else english.examples.weights[:, column]
+        rows = HeldOut(signals, english.examples.targets[:, column] > 0.5, weights, english.folds)
+        rows = rows.take(weights > 0)
+        # The inline signals take in the body, and here they were fitted on short texts alone.
+        with_body = fit_fusion(rows, [f"bert.{head}"]).model_copy(update={"needs_body": True})
+        heads[head] = [with_body, fit_fusion(rows, [f"bert.{head}", *inline_signals(head)])]
+        scores[head] = fuse(heads[head], signals, np.zeros(len(logits), np.bool_))
+
+    is_satire = english.examples.targets[:, 0] > 0.5
+    thresholds = _thresholds(english, scores, outlets & ~is_satire, by_outlet)
+    ranking = Ranking.of(is_satire[outlets], scores["satire"][outlets])
+    figures = {
+        "left_out_outlets.auc": ranking.auc(),
+        "left_out_outlets.satire_flagged": ranking.recall(thresholds.satire),
+        "left_out_outlets.news_flagged": ranking.flag_rate(thresholds.satire),
+    }
+    return Judging(heads, thresholds, {name: round(value, 4) for name, value in figures.items()})
+
+
+def _outlet_weights(english: English) -> Floats:
+    """Each outlet is one vote on how a new outlet will look; a very small one is less."""
+    _, outlet, sizes = np.unique(english.origins, return_inverse=True, return_counts=True)
+    return np.asarray(1 / np.maximum(sizes[outlet], 1000), np.float32)
+
+
+def _thresholds(
+    english: English, scores: Mapping[Head, Floats], news: Mask, weights: Floats
+) -> Thresholds:
+    origins, is_false = english.origins, english.examples.targets[:, 2] > 0.5
+    satire = max(
+        threshold_at(scores["satire"][news], SATIRE_BUDGET, weights[news]),
+        threshold_at(scores["satire"][origins == ODD_NEWS], ODD_NEWS_BUDGET),
+        threshold_at(scores["satire"][np.isin(origins, POST_SETS)], POST_BUDGET),
+    )
+    false = max(
+        threshold_at(scores["false"][(origins == name) & ~is_false], TRUE_CLAIM_BUDGET)
+        for name in CLAIM_SETS
+    )
+    at_risk = np.where(scores["false"] > false, scores["claim"], 0)
+    claim = threshold_at(at_risk[news], SUSPECT_BUDGET, weights[news])
+    return Thresholds(satire=satire, false=false, claim=claim)
