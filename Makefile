@@ -29,7 +29,8 @@ servers: .venv/dev.installed
 kafka:
 	@ops/kafka/run.sh
 
-up: .venv/triton.installed
+# Triton takes a GPU if there is one, and needs torch for that and for the full bundle.
+up: .venv/$(if $(shell command -v nvidia-smi)$(filter full,$(NEWSIEVE_BUNDLE)),dev,triton).installed
 	@ops/stack.sh up
 
 down:

@@ -83,3 +83,14 @@ async def test_a_worker_gives_the_same_verdicts_through_kafka(
     await send(kafka, KafkaTopic.NEWS, [item.model_dump(mode="json") for item in mixed_items()])
     for name, fields in (await wait_for_verdicts(kafka, expected)).items():
         assert_same_judgement(Verdict(**fields), expected[name])
+
+
+def test_vilbert_is_judged_alike_on_both(triton_server, vilbert_bundle):
+    triton_server.start(vilbert_bundle.folder)
+    remote = Classifier.load(vilbert_bundle.folder, triton=triton_server.address)
+    remote.backend.check()
+    verdicts = remote.classify(mixed_items())
+    assert any(verdict.signals["vilbert.false"] for verdict in verdicts)
+    local = Classifier.load(vilbert_bundle.folder)
+    for pair in zip(verdicts, local.classify(mixed_items()), strict=True):
+        assert_same_judgement(*pair)

@@ -60,3 +60,11 @@ def test_a_broken_network_is_not_blamed_on_the_request(network):
     network.broken = True
     with pytest.raises(ValueError, match="cannot"):
         serving.answer([request([[1]])])
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("name", ["bert", "topics"])
+def test_a_gpu_gives_the_answer_known_from_the_cpu(name):
+    serving = ServedNetwork(name, Bundle.open(), "cuda", cores=1)
+    known = serving.known_answer
+    assert all(map(known.matches, serving.answer([known.inputs, known.inputs])))
