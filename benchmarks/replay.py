@@ -33,7 +33,7 @@ def write_rows(path: Path, data: Path, count: int) -> None:
 
 
 async def usual_script(path: Path, kafka: KafkaSettings) -> float:
-    """CPU-seconds to send each line under its id. It checks nothing, and its start is not counted."""
+    """CPU-seconds to send each line under its id, with no checks and without its start."""
     await until_available(lambda: ensure_topics(kafka))
     topic, started = kafka.topic(KafkaTopic.NEWS), process_time()
     async with AIOKafkaProducer(bootstrap_servers=kafka.broker, acks="all") as producer:
@@ -62,16 +62,12 @@ def main() -> None:
 
     with TemporaryDirectory() as folder, KafkaServer(folder) as server:
         kafka, path = KafkaSettings(server.address), Path(folder) / "rows.jsonl"
-        print(
-            f"{'rows':>10}{'usual script':>14}{'replay':>10}{'replay, MB':>12}   (per CPU-second)"
-        )
+        print(f"{'rows':>10}{'usual script':>14}{'replay':>10}{'its MB':>8}  (rows per CPU-second)")
         for rows in (arguments.rows // 10, arguments.rows):
             write_rows(path, arguments.data, rows)
             usual_s = asyncio.run(usual_script(path, kafka))
             replay_s, peak = replay(path, kafka)
-            print(
-                f"{rows:>10,}{rows / usual_s:>14,.0f}{rows / replay_s:>10,.0f}{peak / 1e6:>12.0f}"
-            )
+            print(f"{rows:>10,}{rows / usual_s:>14,.0f}{rows / replay_s:>10,.0f}{peak / 1e6:>8.0f}")
 
 
 if __name__ == "__main__":

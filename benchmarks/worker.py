@@ -170,10 +170,8 @@ def main() -> None:
             Bench(kafka.address, Path(folder), arguments.data, sizes), sizes
         ):
             figures[name] = round(figure, 2)
-            print(
-                f"{name.replace('_', ' '):<36}{figure:>10,.{0 if figure >= 100 else 2}f}",
-                flush=True,
-            )
+            decimals = 0 if figure >= 100 else 2
+            print(f"{name.replace('_', ' '):<36}{figure:>10,.{decimals}f}", flush=True)
     if arguments.json:
         arguments.json.write_text(json.dumps(figures, indent=2) + "\n")
 

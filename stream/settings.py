@@ -7,6 +7,8 @@ from newsieve.feeds.download_settings import DownloadSettings
 from newsieve.schemas.errors import SettingsError
 from newsieve.stream.kafka.settings import KafkaSettings
 
+_SLOWEST = 0.001
+
 
 @dataclass(frozen=True)
 class WorkerSettings:
@@ -32,6 +34,8 @@ class ReplaySettings:
     """The first moment that is left out."""
 
     def __post_init__(self) -> None:
+        if not all(pace is None or pace >= _SLOWEST for pace in (self.rate, self.speed)):
+            raise SettingsError(f"--rate and --speed take a number of {_SLOWEST} or more.")
         if self.rate and self.speed:
             raise SettingsError("Give --rate or --speed, not both.")
         if self.since and self.until and self.since >= self.until:

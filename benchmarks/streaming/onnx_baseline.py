@@ -36,10 +36,9 @@ def headlines_per_cpu_second(headlines: Sequence[str], cache: Path) -> float:
 
 
 def _export(graph: Path) -> None:
-    """As ONNX Runtime's own guide to BERT has it: export, fuse, quantise."""
+    """Fusing is left to the session: ONNX Runtime's offline BERT optimiser made it slower."""
     import torch
     from onnxruntime.quantization import quantize_dynamic
-    from onnxruntime.transformers.optimizer import optimize_model
     from transformers import AutoModelForSequenceClassification
 
     graph.parent.mkdir(parents=True, exist_ok=True)
@@ -57,7 +56,5 @@ def _export(graph: Path) -> None:
         dynamic_axes={name: {0: "batch", 1: "tokens"} for name in names},
         dynamo=False,
     )
-    fused = optimize_model(str(draft), "bert", num_heads=12, hidden_size=768, opt_level=0)
-    fused.save_model_to_file(str(draft))
-    quantize_dynamic(draft, draft, extra_options={"DefaultTensorType": 1})
+    quantize_dynamic(draft, draft)
     draft.rename(graph)

@@ -15,7 +15,10 @@ class Traffic:
     def __init__(self, kafka: KafkaSettings) -> None:
         self._news = kafka.topic(KafkaTopic.NEWS)
         self._sent = 0
-        self._producer = Producer({"bootstrap.servers": kafka.broker, "linger.ms": 2})
+        # With no bound on requests, its batches stay tiny and queue up in front of the broker.
+        self._producer = Producer(
+            {"bootstrap.servers": kafka.broker, "max.in.flight": kafka.partitions}
+        )
         self._consumer = Consumer(
             {"bootstrap.servers": kafka.broker, "group.id": "unused", "enable.auto.commit": False}
         )
@@ -25,7 +28,7 @@ class Traffic:
         )
 
     def latencies_s(self, headlines: Sequence[str], rate: float) -> list[float]:
-        """From when each headline was due to be sent, whenever it was, until its verdict is read."""
+        """From when each headline was due to be sent until its verdict is read."""
         first, count = self._sent, len(headlines)
         self._sent += count
         latencies: dict[int, float] = {}

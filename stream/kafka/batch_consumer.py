@@ -30,10 +30,11 @@ logger = logging.getLogger(__name__)
 FAUST_LOGGER = logging.getLogger("faust")
 
 T = TypeVar("T")
+Runs = Mapping[TopicPartition, Sequence[Record]]
 
 BATCH_RECORDS = 512
 # After a batch that was not full, the next has this long to gather.
-_GATHER_S = 0.005
+_GATHER_S = 0.008
 _LEAVE_TIMEOUT_S = 2
 
 
@@ -144,10 +145,10 @@ class BatchConsumer(Consumer):
             # What was fetched across a rebalance is dropped here, and read again after the rewind.
             if runs and not (self._must_rewind or self._retired):
                 await self.callback(self._as_message(runs))
-                if sum(map(len, runs.values())) < BATCH_RECORDS:
+                if not _is_full(runs):
                     await asyncio.sleep(_GATHER_S)
 
-    async def _fetch(self) -> Mapping[TopicPartition, Sequence[Record]]:
+    async def _fetch(self) -> Runs:
         while not self._assigned.is_set():
             await self._assigned.wait()
         rewinding, self._must_rewind = self._must_rewind, False
@@ -158,7 +159,7 @@ class BatchConsumer(Consumer):
             self._must_rewind |= rewinding
             raise
 
-    def _as_message(self, runs: Mapping[TopicPartition, Sequence[Record]]) -> Message:
+    def _as_message(self, runs: Runs) -> Message:
         spans = {at: range(run[0].offset, run[-1].offset + 1) for at, run in runs.items()}
         fetch: Any = Fetch(list(chain.from_iterable(runs.values())), self._ledger.enter(spans))
         first = fetch.records[0]
@@ -198,9 +199,7 @@ class BatchConsumer(Consumer):
         return await asyncio.wrap_future(future)
 
 
-async def _next_runs(
-    client: AIOKafkaConsumer, from_commits: bool
-) -> Mapping[TopicPartition, Sequence[Record]]:
+async def _next_runs(client: AIOKafkaConsumer, from_commits: bool) -> Runs:
     # A partition is taken away only by a rebalance, and another rewind follows that.
     with suppress(IllegalStateError):
         for partition in client.assignment() if from_commits else ():
@@ -209,7 +208,16 @@ async def _next_runs(
                 await client.seek_to_beginning(partition)
             else:
                 client.seek(partition, offset)
-    return dict(await client.getmany(timeout_ms=1000, max_records=BATCH_RECORDS))
+    client.resume(*client.paused())
+    runs = dict(await client.getmany(timeout_ms=1000, max_records=BATCH_RECORDS))
+    if runs and not _is_full(runs):
+        # A prefetch now would bring only the next message or two, and the rest a batch later.
+        client.pause(*client.assignment())
+    return runs
+
+
+def _is_full(runs: Runs) -> bool:
+    return sum(map(len, runs.values())) == BATCH_RECORDS
 
 
 async def _unread(client: AIOKafkaConsumer) -> dict[TopicPartition, int]:

@@ -67,7 +67,7 @@ def command(
     from newsieve.stream.worker import running_worker
 
     classifier = Classifier(classifier_settings)
-    pace = ReplaySettings(rate=rate or (None if file else _SAMPLE_RATE))
+    pace = ReplaySettings(rate=_SAMPLE_RATE if rate is None and not file else rate)
     history = History(pace, reader).of_files([file or SAMPLE_FEED])
 
     async def show(kafka: KafkaSettings) -> DemoRun:

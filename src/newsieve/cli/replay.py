@@ -13,9 +13,7 @@ from newsieve.schemas.errors import InputError
 from newsieve.stream.kafka.settings import KafkaSettings, KafkaTopic
 from newsieve.stream.settings import ReplaySettings
 
-_POSITIVE = click.FloatRange(0, min_open=True)
-
-rate_option = click.option("--rate", type=_POSITIVE, metavar="N", help="Send N items a second.")
+rate_option = click.option("--rate", type=float, metavar="N", help="Send N items a second.")
 
 
 def _moment(_: click.Context, __: click.Parameter, text: str | None) -> datetime | None:
@@ -36,7 +34,7 @@ def _moment(_: click.Context, __: click.Parameter, text: str | None) -> datetime
 )
 @rate_option
 @click.option(
-    "--speed", type=_POSITIVE, metavar="N", help="Send in date order, at N times the original pace."
+    "--speed", type=float, metavar="N", help="Send in date order, at N times the original pace."
 )
 @click.option("--since", callback=_moment, metavar="DATE", help="Only items from this moment on.")
 @click.option("--until", callback=_moment, metavar="DATE", help="Only items before this moment.")
