@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from newsieve.schemas.errors import SettingsError
+from newsieve.schemas.errors import SettingsError, check_format
 
 FORMAT_VERSION = 1
 _REMEMBER_S = 180 * 86_400
@@ -60,11 +60,7 @@ def open_state(path: Path) -> Iterator[IngestState]:
     try:
         with closing(sqlite3.connect(path)) as database:
             [found] = database.execute("PRAGMA user_version").fetchone()
-            if found > FORMAT_VERSION:
-                raise SettingsError(
-                    f"{path} has format {found}; this newsieve reads up to {FORMAT_VERSION}. "
-                    "Upgrade, or name another file with --state."
-                )
+            check_format(path, found, FORMAT_VERSION)
             database.executescript(_TABLES)
             yield IngestState(database)
     except sqlite3.Error as error:

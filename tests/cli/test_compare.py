@@ -38,6 +38,15 @@ def test_changes_are_counted_by_id_and_the_last_verdict_stands(compare):
     assert "3 of 4 items changed label (75.0%). Flagged: 2 (50.0%), now 4" in result.stderr
 
 
+def test_a_deleted_post_has_no_verdict(tmp_path):
+    old, new = tmp_path / "old", tmp_path / "new"
+    old.write_text('{"id": "a", "label": "satire"}\n{"id": "b", "label": "satire"}\n')
+    new.write_text(old.read_text() + '{"id": "a", "deleted": true}\n')
+    result = CliRunner().invoke(main, ["compare", str(old), str(new)])
+    assert result.exit_code == 0
+    assert "Only in OLD: 1." in result.stderr
+
+
 def test_the_table_shows_counts_with_their_examples(compare):
     lines = compare(OLD, REVISED, "--format", "table").stdout.splitlines()
     assert [line.split() for line in lines[3:5]] == [

@@ -28,11 +28,12 @@ PICTURE = b"\x89PNG and so on"
         "".join(json.dumps(row, indent=1) for row in ROWS),
         json.dumps({"count": 2, "tags": [{"a": 1}], "results": ROWS}, indent=1),
         json.dumps({"data": ROWS}),
+        json.dumps({"title": "Export", "items": ROWS}),
         json.dumps({"title": {"0": "Fees rise", "1": "Ferry [late]"}, "id": {"0": 1, "1": 2}}),
         json.dumps(["Fees rise", "Ferry [late]"]),
         "Fees rise  \n\nFerry [late]",
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_the_format_is_told_from_the_content(read, content):
     result = read(content)
@@ -47,11 +48,13 @@ def test_headlines_that_resemble_another_format_stay_headlines(read, first):
     assert read(f"{first}\nFerry late, again\n").texts == [first, "Ferry late, again"]
 
 
-def test_bad_lines_are_named_and_the_rest_are_read(read):
-    bad = ["garbage", '{"text": "cut', "[1]", '{"text": ""}', '{"text": [1]}', "[" * 5000]
-    result = read("\n".join([*bad, '{"text": "Fees", "url": NaN}']))
-    assert result.texts == ["Fees"]
-    assert [found.split(":")[1] for found in result.rejected] == list("123456")
+@pytest.mark.parametrize(
+    "bad", ["garbage", "{", '{"text": "cut', "[1]", '"a"', '{"text": ""}', "[" * 5000], ids=range(7)
+)
+def test_bad_lines_are_named_and_the_rest_are_read(read, bad):
+    result = read(f'{bad}\n{{"text": "Fees", "url": NaN}}\n' * 2)
+    assert result.texts == ["Fees", "Fees"]
+    assert [found[:3] for found in result.rejected] == [":1:", ":3:"]
 
 
 def test_an_array_names_the_line_of_a_bad_element_and_of_its_break(read):

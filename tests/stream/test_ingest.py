@@ -14,7 +14,7 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 
 from newsieve.feeds import polling
-from newsieve.schemas.errors import InputError, SettingsError
+from newsieve.schemas.errors import InputError, NewsieveError
 from newsieve.stream.ingest import IngestSettings, feed_name, open_ingester, pause_after
 from newsieve.stream.ingest_state import open_state
 from newsieve.stream.kafka.publisher import Publisher
@@ -179,7 +179,7 @@ def test_a_feeds_name_keeps_secrets_out_and_feeds_apart():
 def test_state_of_a_newer_format_is_refused(tmp_path):
     with closing(sqlite3.connect(tmp_path / "state")) as database:
         database.execute("PRAGMA user_version = 99")
-    with pytest.raises(SettingsError, match="has format 99"), open_state(tmp_path / "state"):
+    with pytest.raises(NewsieveError, match="has format 99"), open_state(tmp_path / "state"):
         pass
 
 

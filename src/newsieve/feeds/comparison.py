@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from newsieve.feeds.events import Deletion
 from newsieve.feeds.json_values import string
 from newsieve.feeds.reader import Reader
 from newsieve.schemas import Label
@@ -62,16 +63,8 @@ class Comparison:
 
 def compare(old_file: str | Path, new_file: str | Path, reader: Reader) -> Comparison:
     """Verdicts are matched by id, in any order. The last one for an id stands."""
-    old = {verdict.id: verdict.label for verdict in _verdicts(old_file, reader)}
-    new: dict[str, Label] = {}
-    # Only the texts of changed items are kept.
-    changed: dict[str, Judged] = {}
-    for verdict in _verdicts(new_file, reader):
-        new[verdict.id] = verdict.label
-        if old.get(verdict.id) not in (None, verdict.label):
-            changed[verdict.id] = verdict
-        else:
-            changed.pop(verdict.id, None)
+    old, _ = _standing(_verdicts(old_file, reader), {})
+    new, changed = _standing(_verdicts(new_file, reader), old)
     groups = defaultdict(list)
     for verdict in changed.values():
         groups[old[verdict.id], verdict.label].append(verdict)
@@ -86,7 +79,24 @@ def compare(old_file: str | Path, new_file: str | Path, reader: Reader) -> Compa
     return comparison
 
 
-def _verdicts(path: str | Path, reader: Reader) -> Iterator[Judged]:
+def _standing(
+    verdicts: Iterator[Judged | Deletion], earlier: dict[str, Label]
+) -> tuple[dict[str, Label], dict[str, Judged]]:
+    """Each id's last label, and the whole verdict where that differs from the earlier one."""
+    labels: dict[str, Label] = {}
+    changed: dict[str, Judged] = {}
+    for verdict in verdicts:
+        changed.pop(verdict.id, None)
+        if isinstance(verdict, Deletion):
+            labels.pop(verdict.id, None)
+            continue
+        labels[verdict.id] = verdict.label
+        if earlier.get(verdict.id) not in (None, verdict.label):
+            changed[verdict.id] = verdict
+    return labels, changed
+
+
+def _verdicts(path: str | Path, reader: Reader) -> Iterator[Judged | Deletion]:
     found = misses = 0
     for row in reader.rows([path]):
         item_id = string(row.fields, "id")
@@ -94,6 +104,8 @@ def _verdicts(path: str | Path, reader: Reader) -> Iterator[Judged]:
         if item_id and label:
             found += 1
             yield Judged(item_id, label, string(row.fields, "text"))
+        elif row.fields.get("deleted") is True:
+            yield Deletion(item_id)
         else:
             misses += 1
             reader.reject(row.place, f"a verdict has an id and a label ({', '.join(_LABELS)})")

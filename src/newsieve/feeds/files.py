@@ -115,10 +115,9 @@ def _refuse_binary(start: bytes, head: str) -> None:
 def _spans_lines(head: str) -> bool:
     """Whether JSON is an array or an indented document, rather than an object a line."""
     first, _, rest = head.lstrip().partition("\n")
-    if first.rstrip().endswith(("{", "[")) or (first.startswith("[") and _JSON.match(head)):
-        return True
-    return (
-        rest[:1].isspace()
-        and not first.rstrip(" ,").endswith("}")
-        and not _OBJECT_LINE.search(rest)
-    )
+    first = first.rstrip()
+    if first.startswith("["):
+        return _JSON.match(head) is not None
+    opens = first.endswith("{") or (rest[:1].isspace() and not first.endswith(("}", "},")))
+    # One broken line on top of whole ones must not turn a file into a single broken document.
+    return first.endswith("[") or (opens and not _OBJECT_LINE.search(rest))

@@ -45,7 +45,9 @@ def read_json_documents(text: TextIO, name: str) -> Iterator[Row | Rejection]:
                 window.take(1)
             else:
                 place = Place(name, window.line)
-                yield _row(window.take_value(), place)
+                value = window.take_value()
+                # An array of strings is a list of headlines.
+                yield _row(f'{{"text": {value}}}' if in_array and first == '"' else value, place)
         if in_array:
             raise InputError("the file is cut short: its array has no closing bracket")
     except InputError as error:
@@ -58,8 +60,6 @@ def _row(source: str, place: Place) -> Row | Rejection:
         value = parse_json(source)
     except InputError as error:
         return Rejection(place, str(error))
-    if isinstance(value, str):
-        return Row(place, {"text": value})
     if not isinstance(value, dict):
         return Rejection(place, 'expected a JSON object, such as {"text": "a headline"}')
     return Row(place, value)

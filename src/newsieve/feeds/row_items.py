@@ -20,6 +20,7 @@ from newsieve.schemas.errors import InputError
 
 # A wrapper may have a message or a description, and is still no item.
 _OWN_TEXT = TEXT_NAMES - {"message", "description"}
+_ROW_LISTS = ("items", "articles", "entries", "posts", "results", "rows", "records")
 _YES = frozenset({"1", "1.0", "true", "yes", "y"})
 _NO = frozenset({"0", "0.0", "false", "no", "n"})
 
@@ -79,8 +80,9 @@ class RowItems:
             ]
         else:
             lists = [objects(value) for value in values if isinstance(value, list)]
-            if not lists or self._holds_text(row.fields):
-                return None
+            if lists and self._holds_text(row.fields):
+                # An article may list related ones; an export may have a title of its own.
+                lists = [objects(row.fields, name) for name in _ROW_LISTS]
             found = next((rows for rows in lists if rows and self._holds_text(rows[0])), [])
         return [Row(row.place.entry(n), fields) for n, fields in enumerate(found, 1)] or None
 
@@ -114,7 +116,7 @@ def _from_other_type(field: str, value: object) -> object:
     if field == "meta":
         return value
     if isinstance(value, bool):
-        return str(value).lower() if field == "label" else value
+        return str(value).lower() if field == "label" else None
     if isinstance(value, float):
         # pandas writes NaN for an empty cell, and 12.0 for 12 in a column that has one.
         return None if math.isnan(value) else int(value) if value.is_integer() else value
