@@ -11,6 +11,8 @@ from newsieve.schemas.errors import InputError, describe
 from newsieve.stream.kafka.publisher import Message, open_publisher
 from newsieve.stream.kafka.reader import Record, open_reader, origin_of
 from newsieve.stream.kafka.settings import KafkaSettings, KafkaTopic
+from newsieve.stream.kafka.topics import group_offsets
+from newsieve.stream.retry import until_available
 
 # The commits of this group mark how far `retry` has come.
 _RETRY_GROUP = "dead-letters"
@@ -43,8 +45,9 @@ def dead_letter_message(record: Record, fault: Fault, reason: str, room: int) ->
 async def list_letters(
     settings: KafkaSettings, retried_too: bool = False
 ) -> AsyncIterator[list[StoredLetter]]:
-    group = None if retried_too else _RETRY_GROUP
-    async with open_reader(settings, KafkaTopic.DEAD_LETTERS, group=group) as reader:
+    async with open_reader(settings, KafkaTopic.DEAD_LETTERS) as reader:
+        if not retried_too:
+            await reader.seek(await until_available(lambda: group_offsets(settings, _RETRY_GROUP)))
         async for records in reader.history():
             yield _opened(records)
 

@@ -1,6 +1,7 @@
 """Verdicts as they are published."""
 
 import logging
+from asyncio import CancelledError
 from collections.abc import AsyncGenerator, Iterable
 
 from pydantic import ValidationError
@@ -8,7 +9,7 @@ from pydantic import ValidationError
 from newsieve.feeds.events import Deletion
 from newsieve.schemas import Verdict
 from newsieve.schemas.errors import InputError, describe
-from newsieve.stream.kafka.reader import Record, open_reader, origin_of
+from newsieve.stream.kafka.reader import Record, TopicReader, open_reader, origin_of
 from newsieve.stream.kafka.settings import KafkaSettings, KafkaTopic
 
 logger = logging.getLogger(__name__)
@@ -30,7 +31,15 @@ async def subscribe(
             if records:
                 yield read_verdicts(records)
                 if group:
-                    await reader.commit()
+                    await _commit_even_if_stopped(reader)
+
+
+async def _commit_even_if_stopped(reader: TopicReader) -> None:
+    try:
+        await reader.commit()
+    except CancelledError:
+        await reader.commit()
+        raise
 
 
 def read_verdicts(records: Iterable[Record]) -> list[Verdict | Deletion]:

@@ -25,7 +25,6 @@ from newsieve.stream.kafka.reader import Record
 from newsieve.stream.kafka.settings import KafkaSettings
 from newsieve.stream.retry import until_available
 
-logger = logging.getLogger(__name__)
 # Faust names a service's log after its module, which would make its chatter ours.
 FAUST_LOGGER = logging.getLogger("faust")
 
@@ -95,12 +94,10 @@ class BatchConsumer(Consumer):
             try:
                 await self._on_thread(self._client.commit(offsets))
             except KafkaError as error:
-                if not (
-                    error.retriable or isinstance(error, CommitFailedError | IllegalStateError)
-                ):
+                rebalanced = isinstance(error, CommitFailedError | IllegalStateError)
+                if not (error.retriable or rebalanced):
                     raise
                 # The next commit makes up for it. At worst some items are judged twice.
-                logger.debug("A commit failed: %s", error)
                 return False
             self._committed = offsets
             return True
@@ -156,7 +153,8 @@ class BatchConsumer(Consumer):
             with kafka_errors(self.settings):
                 return await self._on_thread(_next_runs(self._client, rewinding))
         except BaseException:
-            self._must_rewind |= rewinding
+            # It may have taken records that now reach nobody.
+            self._must_rewind = True
             raise
 
     def _as_message(self, runs: Runs) -> Message:

@@ -76,6 +76,13 @@ async def message_limits(settings: KafkaSettings) -> dict[KafkaTopic, int]:
     return limits
 
 
+async def group_offsets(settings: KafkaSettings, group: str) -> dict[int, int]:
+    """How far a group has read its one topic, by partition. It does not join the group."""
+    async with _admin(settings) as admin:
+        commits = await admin.list_consumer_group_offsets(settings.group(group))
+    return {at.partition: commit.offset for at, commit in commits.items()}
+
+
 def _layout(settings: KafkaSettings, topic: KafkaTopic, replication: int) -> NewTopic:
     configs = {"max.message.bytes": str(TOPIC_MESSAGE_BYTES)}
     if topic in _RETENTION_DAYS:

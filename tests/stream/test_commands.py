@@ -104,6 +104,7 @@ async def test_dead_letters_are_listed_and_retried_once(kafka_server, real_kafka
     retried = await run_command("dead-letters", "retry", *flags)
     assert retried.returncode == 1 and "only its start was kept" in retried.stderr
     assert "Sent 0 back" in (await run_command("dead-letters", "retry", *flags)).stderr
+    assert (await run_command("dead-letters", "list", *flags)).stdout == ""
     social = await read_all(real_kafka, KafkaTopic.SOCIAL)
     assert [record.value for record in social] == [*values, values[0]]
 
