@@ -12,7 +12,7 @@ test: servers
 	$(BIN)/pytest
 
 faults: servers
-	$(BIN)/pytest --long -m long
+	$(BIN)/pytest --long tests/stream/faults tests/ops/test_triton_changes.py
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check .

@@ -6,14 +6,14 @@ It starts a Triton server of its own (ops/triton/install.sh) on free ports.
 """
 
 import argparse
-import os
 import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+
+import psutil
 
 from newsieve.classifier import Classifier
 from newsieve.feeds.reader import Reader
@@ -29,15 +29,10 @@ ROUNDS = 8
 WARM_UP_ITEMS = 2048
 
 
-def group_cpu_s(group: int) -> float:
-    """The CPU time of every thread in a process group."""
-    nanoseconds = 0
-    for process in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError):
-            if os.getpgid(int(process.name)) == group:
-                threads = process.glob("task/*/schedstat")
-                nanoseconds += sum(int(thread.read_text().split()[0]) for thread in threads)
-    return nanoseconds / 1e9
+def server_cpu_s(server: TritonServer) -> float:
+    """Of the server and of its models' processes."""
+    main_process = psutil.Process(server.pid)
+    return sum(sum(process.cpu_times()[:4]) for process in (main_process, *main_process.children()))
 
 
 def own_cpu_s(classifier: Classifier, items: Sequence[Item], size: int) -> float:
@@ -57,13 +52,13 @@ def measure(bundle: str, server: TritonServer, source: Iterator[Item]) -> None:
     for size, count in ROUND_ITEMS.items():
         spent = dict.fromkeys((local, remote), 0.0)
         # The server is also charged for its idle time while the other back end has its turn.
-        server_s = -group_cpu_s(server.pid)
+        server_s = -server_cpu_s(server)
         for turn in range(ROUNDS):
             items = list(islice(source, count))
             # Whichever goes second finds the words of these items in the caches.
             for classifier in (local, remote) if turn % 2 else (remote, local):
                 spent[classifier] += own_cpu_s(classifier, items, size)
-        server_s += group_cpu_s(server.pid)
+        server_s += server_cpu_s(server)
         each = [1e6 * total / (ROUNDS * count) for total in (*spent.values(), server_s)]
         more = (spent[remote] + server_s) / spent[local] - 1
         print("{:5} {:11.0f} {:7.0f} {:7.0f} {:20.0%}".format(size, *each, more))
