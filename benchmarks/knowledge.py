@@ -29,7 +29,7 @@ from newsieve.features.fingerprint import fingerprint
 from newsieve.features.picture import read_picture
 from newsieve.feeds.picture_files import data_uri
 from newsieve.schemas import Item, Label, Verdict
-from newsieve.schemas.knowledge import FactCheck, Finding, KnownPicture
+from newsieve.schemas.knowledge import CLAIM_CHARACTERS, FactCheck, Finding, KnownPicture
 from newsieve.stream.kafka.publisher import open_publisher
 from newsieve.stream.kafka.reader import open_reader
 from newsieve.stream.kafka.settings import KafkaSettings, KafkaTopic
@@ -170,7 +170,7 @@ def many_checks(data: Path) -> list[FactCheck]:
     """Every claim in the data, made up to the number with satirical headlines."""
     texts = [row["text"] for path in sorted(data.glob("claims/*.jsonl")) for row in rows_of(path)]
     texts += [it["text"] for it in rows_of(data / "satire/train.jsonl") if it["label"] == "satire"]
-    texts = (texts * 2)[:CHECKS]
+    texts = [text[:CLAIM_CHARACTERS] for text in texts * 2][:CHECKS]
     return [false_check(text, number) for number, text in enumerate(texts)]
 
 

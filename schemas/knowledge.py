@@ -25,6 +25,8 @@ from newsieve.schemas.verdict import Label
 SCHEMA_VERSION = 1
 CLAIM_CHARACTERS = 5_000
 
+# Most commands read no entry, and should not wait at start-up for their validators.
+_LAZY = ConfigDict(defer_build=True)
 _WEB_LINK = re.compile(r"https?://[^\s/?#]+\S*", re.IGNORECASE)
 _SITE = re.compile(r"(?:https?://)?(?:www\.|\*\.)?((?:[\w-]+\.)+[\w-]{2,})\.?/?")
 
@@ -71,7 +73,7 @@ class Ruling(StrEnum):
 
 
 class _Entry(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
+    model_config = _LAZY | ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
 
     schema_version: Literal[1] = 1
 
@@ -162,7 +164,7 @@ class Decision(_Entry):
 
 
 Entry = FactCheck | KnownPicture | Outlet | Decision
-ENTRY: TypeAdapter[Entry] = TypeAdapter(Annotated[Entry, Field(discriminator="kind")])
+ENTRY: TypeAdapter[Entry] = TypeAdapter(Annotated[Entry, Field(discriminator="kind")], config=_LAZY)
 
 
 def parse_entry(message: bytes | str) -> Entry:

@@ -75,6 +75,13 @@ def test_predict_reports_both_rules(fitted, tmp_path, caplog):
     assert "likelihood ratio gets 100.0% right, and the nearest topic 100.0%" in caplog.text
 
 
+def test_a_file_of_genuine_items_alone_is_scored_against_the_genuine_class(
+    fitted, tmp_path, caplog
+):
+    rows_of(run("predict", fitted, save(tmp_path / "b.csv", [(*texts_of([ONLY_REAL], 1), "real")])))
+    assert "gets 100.0% right" in caplog.text
+
+
 def test_the_page_has_clouds_and_examples_and_keeps_markup_as_text(fitted):
     page = (fitted / "topics.html").read_text()
     only_false = page.split('id="only-false"')[1].split("</section>")[0]
@@ -101,7 +108,7 @@ def test_labels_that_give_no_class_models_cost_nothing_else(tmp_path, caplog, la
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("", "no text has three words"),
+        ("", "no items to fit"),
         ("it is what it is\nand so on\n", "no text has three words"),
         ("senate passes budget bill\n", "too little text for 20 topics"),
     ],

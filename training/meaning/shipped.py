@@ -31,10 +31,10 @@ WIDTH = 256
 THEMES = 384
 # Model-labelled, and of other fact checks than those that the benchmark reports on.
 PARAPHRASES = Path(__file__).with_name("paraphrases.jsonl")
-# The shares of genuine news that pass each threshold against any claim. Fewer than half
+# The shares of genuine news that pass each threshold against any claim. Only about half
 # of the close ones become `suspect`: the rest are near a true claim, or oppose a false one.
-RELATED_RATE = 0.2
-CLOSE_RATE = 0.004
+RELATED_RATE = 0.17
+CLOSE_RATE = 0.0025
 NEWS_ROWS = 20_000
 
 

@@ -15,7 +15,7 @@ from newsieve.models.vilbert.streams import Padded
 from newsieve.training.pictures.pairs import Pairs
 from newsieve.training.pictures.settings import PairSettings
 
-FEATURE_DROPOUT = 0.6
+FEATURE_DROPOUT = 0.5
 _WIDTH = 256
 
 
@@ -88,7 +88,7 @@ class VilbertContender(nn.Module):
             load_published(self.vilbert, settings.checkpoint)
         else:
             self.vilbert.text.start_from(pretrained)
-        self.vilbert.text.requires_grad_(not settings.frozen_text)
+        self.vilbert.text.layers.requires_grad_(not settings.frozen_text)
 
     def forward(self, pairs: Pairs) -> Tensor:
         logits: Tensor = self.vilbert(pairs.texts, _with_dropout(pairs, self.training))

@@ -1,93 +1,102 @@
 """Trains the splice finder on examples that are made as it goes."""
 
 import logging
-import os
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
-from torch.utils.data import DataLoader, Dataset
 
+from newsieve.features.arrays import Floats
+from newsieve.features.copy_move import block_sums
 from newsieve.features.picture import BLOCK
 from newsieve.models.ela.finder import SpliceFinder
 from newsieve.models.ela.inputs import finder_inputs
-from newsieve.models.network import Device
 from newsieve.training.pictures.photographs import Photograph
-from newsieve.training.pictures.splices import SpliceMaker
+from newsieve.training.pictures.precision import mixed_precision
+from newsieve.training.pictures.splices import Size, SpliceMaker
 
 logger = logging.getLogger(__name__)
 
-_BATCH_SIZE = 32
+_PICTURES_PER_STEP = 8
 # A whole CASIA picture, and a crop that most small web pictures cover.
 _SIZES = ((384, 256), (272, 208))
+_WINDOW_BLOCKS = 18
+_STEPS_BETWEEN_WHOLE_PICTURES = 9
 _SMALLEST_FORGERY_BLOCKS = 3
-_BATCHES_BETWEEN_USES = 50
 
 
-class _Batches(Dataset[tuple[Tensor, ...]]):
-    def __init__(self, maker: SpliceMaker, count: int) -> None:
-        self._maker = maker
-        self._count = count
-
-    def __len__(self) -> int:
-        return self._count
-
-    def __getitem__(self, index: int) -> tuple[Tensor, ...]:
-        random = np.random.default_rng(index)
-        width, height = size = _SIZES[index % len(_SIZES)]
-        examples = []
-        for _ in range(_BATCH_SIZE):
-            pixels, mask = self._maker.example(random, size)
-            blocks = mask.reshape(height // BLOCK, BLOCK, width // BLOCK, BLOCK)
-            pasted = blocks.sum(axis=1, dtype=np.float32).sum(axis=2) / (255 * BLOCK * BLOCK)
-            examples.append((*finder_inputs(pixels), pasted))
-        return tuple(torch.from_numpy(np.stack(column)) for column in zip(*examples, strict=True))
+class _Example(NamedTuple):
+    planes: NDArray[np.int8]
+    matches: Floats
+    pasted: Floats
+    """The share of each block that was pasted in."""
 
 
-def train_finder(photographs: Sequence[Photograph], steps: int, device: Device) -> SpliceFinder:
+def train_finder(photographs: Sequence[Photograph], steps: int) -> SpliceFinder:
     torch.manual_seed(0)
-    batches = DataLoader(
-        _Batches(SpliceMaker(photographs), steps // 2),
-        batch_size=None,
-        num_workers=(os.cpu_count() or 1) - 1,
-        pin_memory=device == "cuda",
-    )
-    finder = SpliceFinder().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    random = np.random.default_rng(0)
+    maker = SpliceMaker(photographs)
+    finder = SpliceFinder()
+    finder.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     optimiser = torch.optim.AdamW(finder.parameters(), weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, 4e-3, total_steps=steps, pct_start=0.1, cycle_momentum=False
     )
-    for step, (planes, matches, pasted) in enumerate(_twice(batches, device), 1):
-        with torch.autocast(device, torch.bfloat16):
+    losses = []
+    for step in range(1, steps + 1):
+        planes, matches, pasted = _batch(maker, random, step)
+        with mixed_precision("cpu"):
             logits, heat = finder(planes, matches)
         loss = _loss(logits.float(), heat.float(), pasted)
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
         schedule.step()
-        if step % 500 == 0:
-            logger.info("splice finder: step %d of %d, loss %.3f", step, steps, loss.item())
-    trained: SpliceFinder = finder.cpu().eval()
-    return trained
+        losses.append(loss.item())
+        if step % 250 == 0:
+            logger.info("splice finder: step %d of %d, loss %.3f", step, steps, np.mean(losses[-250:]))
+    return finder.eval()
 
 
-def _twice(batches: Iterable[Sequence[Tensor]], device: Device) -> Iterator[Sequence[Tensor]]:
-    """Each batch again a little later, in portrait: making one takes longer than learning it."""
-    portraits: deque[Sequence[Tensor]] = deque()
-    for batch in batches:
-        planes, matches, pasted = (tensor.to(device, non_blocking=True) for tensor in batch)
-        yield planes, matches, pasted
-        portraits.append((planes.transpose(1, 2).contiguous(), matches.mT, pasted.mT))
-        if len(portraits) > _BATCHES_BETWEEN_USES:
-            yield portraits.popleft()
-    yield from portraits
+def _batch(maker: SpliceMaker, random: np.random.Generator, step: int) -> list[Tensor]:
+    """Mostly windows, which show a seam at a quarter of the cost of its whole picture."""
+    examples = [_example(maker, random, _SIZES[step % 2]) for _ in range(_PICTURES_PER_STEP)]
+    if step % _STEPS_BETWEEN_WHOLE_PICTURES:
+        examples = [window for example in examples for window in _windows(example, random)]
+    planes, matches, pasted = (torch.from_numpy(np.stack(each)) for each in zip(*examples, strict=True))
+    if random.random() < 0.3:
+        return [planes.transpose(1, 2).contiguous(), matches.mT, pasted.mT]
+    return [planes, matches, pasted]
+
+
+def _example(maker: SpliceMaker, random: np.random.Generator, size: Size) -> _Example:
+    pixels, mask = maker.example(random, size)
+    return _Example(*finder_inputs(pixels), block_sums(mask / np.float32(255)) / BLOCK**2)
+
+
+def _windows(example: _Example, random: np.random.Generator) -> list[_Example]:
+    """One anywhere, and one over a pasted block if there is any."""
+    anywhere = random.integers(example.pasted.shape, size=(2, 2))
+    pasted_blocks = np.argwhere(example.pasted > 0.2)
+    targets = [anywhere[0], random.choice(pasted_blocks) if len(pasted_blocks) else anywhere[1]]
+    windows = []
+    for target in targets:
+        corner = target - random.integers(3, _WINDOW_BLOCKS - 3, size=2)
+        corner = corner.clip(0, np.subtract(example.pasted.shape, _WINDOW_BLOCKS))
+        rows, columns = (slice(start, start + _WINDOW_BLOCKS) for start in corner)
+        area = tuple(slice(each.start * BLOCK, each.stop * BLOCK) for each in (rows, columns))
+        windows.append(
+            _Example(example.planes[area], example.matches[:, rows, columns], example.pasted[rows, columns])
+        )
+    return windows
 
 
 def _loss(logits: Tensor, heat: Tensor, pasted: Tensor) -> Tensor:
     forged = (pasted.sum((1, 2)) >= _SMALLEST_FORGERY_BLOCKS).float()
     # The blocks teach far more than the one label does, and few of them are pasted.
-    blocks = functional.binary_cross_entropy_with_logits(heat, pasted, 1 + 2 * pasted)
+    blocks = functional.binary_cross_entropy_with_logits(heat, pasted, 1 + pasted)
     return 4 * blocks + 0.5 * functional.binary_cross_entropy_with_logits(logits, forged)

@@ -8,19 +8,20 @@ from torch.nn import functional
 from newsieve.features.arrays import Floats, Indices, Mask
 from newsieve.models.vilbert.model import TextStream, Vilbert
 from newsieve.training.pictures.pairs import Pairs
+from newsieve.training.pictures.precision import mixed_precision
 from newsieve.training.pictures.settings import PairSettings
 
 BATCH_SIZE = 32
 ROWS_PER_PICTURE = 4
-# Each over its layers' width, since a wider layer moves further for the same step.
-PRETRAINED_RATE = 0.03
-NEW_RATE = 0.1
+# Each is divided by the model's width, since a wider layer moves further for the same step.
+_PRETRAINED_RATE = 0.02
+_NEW_RATE = 0.1
+_BATCHES_SORTED_TOGETHER = 8
 
 
 def fit(model: nn.Module, pairs: Pairs, positive: Mask, settings: PairSettings) -> None:
     random = np.random.default_rng(settings.seed)
-    epochs = [_draw_epoch(random, pairs.pictures) for _ in range(settings.epochs)]
-    batches = np.array_split(np.concatenate(epochs), -(-sum(map(len, epochs)) // BATCH_SIZE))
+    batches = [batch for _ in range(settings.epochs) for batch in _epoch(random, pairs)]
     targets = torch.tensor(positive, dtype=torch.float32, device=settings.device)
     model.to(settings.device).train()
     optimiser = torch.optim.AdamW(_parameter_groups(model, settings), fused=True)
@@ -28,10 +29,10 @@ def fit(model: nn.Module, pairs: Pairs, positive: Mask, settings: PairSettings) 
         optimiser, lambda step: min(10 * (step + 1) / len(batches), 1 - step / len(batches))
     )
     for rows in batches:
-        loss = functional.binary_cross_entropy_with_logits(model(pairs.take(rows)), targets[rows])
+        with mixed_precision(settings.device):
+            logits = model(pairs.take(rows))
         optimiser.zero_grad()
-        loss.backward()
-        nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+        functional.binary_cross_entropy_with_logits(logits.float(), targets[rows]).backward()
         optimiser.step()
         schedule.step()
     model.eval()
@@ -39,28 +40,36 @@ def fit(model: nn.Module, pairs: Pairs, positive: Mask, settings: PairSettings) 
 
 @torch.no_grad()
 def predict(model: nn.Module, pairs: Pairs) -> Floats:
-    batches = np.array_split(np.arange(len(pairs)), len(pairs) // BATCH_SIZE + 1)
-    return torch.cat([model(pairs.take(rows)) for rows in batches]).cpu().numpy()
+    logits = np.empty(len(pairs), np.float32)
+    for rows in _by_length(np.arange(len(pairs)), pairs):
+        logits[rows] = model(pairs.take(rows)).cpu().numpy()
+    return logits
 
 
-def _draw_epoch(random: np.random.Generator, pictures: Indices) -> Indices:
-    """Rows in a random order, with only a few of each picture: one shared widely is one case."""
-    shuffled = random.permutation(len(pictures))
-    by_picture = shuffled[np.argsort(pictures[shuffled], kind="stable")]
-    turn = np.arange(len(pictures)) - np.searchsorted(pictures[by_picture], pictures[by_picture])
-    return random.permutation(by_picture[turn < ROWS_PER_PICTURE])
+def _epoch(random: np.random.Generator, pairs: Pairs) -> list[Indices]:
+    """Batches with only a few rows of each picture: one that is shared widely is still one case."""
+    shuffled = random.permutation(len(pairs))
+    rows = shuffled[np.argsort(pairs.pictures[shuffled], kind="stable")]
+    turn = np.arange(len(rows)) - np.searchsorted(pairs.pictures[rows], pairs.pictures[rows])
+    drawn = random.permutation(rows[turn < ROWS_PER_PICTURE])
+    pools = np.array_split(drawn, -(-len(drawn) // (_BATCHES_SORTED_TOGETHER * BATCH_SIZE)))
+    batches = [batch for pool in pools for batch in _by_length(pool, pairs)]
+    return [batches[place] for place in random.permutation(len(batches))]
+
+
+def _by_length(rows: Indices, pairs: Pairs) -> list[Indices]:
+    """Batches of texts of about one length, which need little padding."""
+    in_order = rows[np.argsort(pairs.texts.lengths[rows], kind="stable")]
+    return np.array_split(in_order, -(-len(rows) // BATCH_SIZE))
 
 
 def _parameter_groups(model: nn.Module, settings: PairSettings) -> list[dict[str, object]]:
-    pretrained_kind = Vilbert if settings.checkpoint else TextStream
-    parts = [
-        module for module in model.modules() if isinstance(module, pretrained_kind | TextStream)
-    ]
+    kinds = (Vilbert, TextStream) if settings.checkpoint else (TextStream,)
+    parts = [module for module in model.modules() if isinstance(module, kinds)]
     pretrained = {id(weight) for part in parts for weight in part.parameters()}
     old = [weight for weight in model.parameters() if id(weight) in pretrained]
     new = [weight for weight in model.parameters() if id(weight) not in pretrained]
-    width = settings.shape.width
     return [
-        {"params": old, "lr": PRETRAINED_RATE / 2 / width},
-        {"params": new, "lr": NEW_RATE / width},
+        {"params": old, "lr": _PRETRAINED_RATE / settings.shape.width},
+        {"params": new, "lr": _NEW_RATE / settings.shape.width},
     ]

@@ -15,7 +15,7 @@ Size = tuple[int, int]
 T = TypeVar("T")
 
 _REAL_FORGERY_SHARE = 0.08
-_GENERATED_FORGERY_SHARE = 0.5
+_GENERATED_FORGERY_SHARE = 0.6
 _FONTS = [ImageFont.load_default(size) for size in (11, 15, 22, 32)]
 
 

@@ -1,4 +1,4 @@
-"""Rebuilds `compact` and `full` from the data sets. Each step that is done is kept, and not redone."""
+"""Rebuilds `compact` and `full` from the data sets. A finished step is not redone."""
 
 import json
 import logging

@@ -1,8 +1,4 @@
-"""The English training text of the shipped bundles, and its division into folds.
-
-A fold holds whole outlets and whole events, so a model that leaves a fold out meets it as it
-would meet an outlet that it has never seen.
-"""
+"""The English text of the shipped bundles: what they train on, and what is held out to set them."""
 
 import json
 from collections import Counter
@@ -14,7 +10,6 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from newsieve.features.arrays import Indices, Mask
 from newsieve.features.text import Text, prepare
 from newsieve.schemas import LabelledItem
 from newsieve.training.text.augment import find_names
@@ -41,44 +36,24 @@ KEPT_OUT = (
     "fakeddit/test",
 )
 
+# True but odd stories. It mixes outlets, so it is split by row, as claims and posts are.
 ODD_NEWS = "reddit/nottheonion"
-# Each fold has British and American satire, and sober and lighter news. ODD_NEWS mixes outlets,
-# so its rows are spread over the folds.
-OUTLET_FOLDS = (
-    (
-        *("thedailymash.co.uk", "chaser.com.au", "reductress.com", "newyorker.com"),
-        *("walkingeaglenews.com", "dailybonnet.com", "citynews.ca", "theguardian.com"),
-        *("economist.com", "stop-clickbait/clickbait", "stop-clickbait/non-clickbait"),
-    ),
-    (
-        *("betootaadvocate.com", "rochdaleherald.co.uk", "thehardtimes.net"),
-        *("burrardstreetjournal.com", "nytimes.com", "euronews.com", "thetimes.co.uk"),
-        *("huffpost.com",),
-    ),
-    (
-        *("theonion.com", "reddit/TheOnion", "clickhole.com", "weeklyworldnews.com"),
-        *("thecivilian.co.nz", "canindia.com", "time.com", "wsj.com"),
-    ),
+HELD_OUT_ONE_IN = 10
+# No shipped model trains on these, so they show how one meets an outlet that it has never seen.
+HELD_OUT_OUTLETS = (
+    *("chaser.com.au", "newyorker.com", "reductress.com", "thecivilian.co.nz"),
+    *("euronews.com", "stop-clickbait/clickbait", "thetimes.co.uk", "wsj.com"),
 )
-FOLDS = len(OUTLET_FOLDS)
-_FOLD_OF = {outlet: fold for fold, outlets in enumerate(OUTLET_FOLDS) for outlet in outlets}
+ROWS_PER_HELD_OUT_OUTLET = 1500
 
 
 @dataclass(frozen=True)
 class English:
-    examples: Examples
+    training: Examples
+    held_out: Examples
     origins: NDArray[np.str_]
-    """The outlet of a headline; the data set of a claim or post."""
-    folds: Indices
+    """For each held-out row: a headline's outlet, or the data set of a claim or post."""
     names: dict[str, int]
-
-    @property
-    def is_headline(self) -> Mask:
-        return ~np.isin(self.origins, CLAIM_SETS + POST_SETS)
-
-    def without(self, fold: int | None) -> Examples:
-        rest = self.examples.take(np.flatnonzero(self.folds != fold))
-        return Examples(rest.texts, rest.targets, balance(rest.targets, rest.weights))
 
 
 def read_set(data: Path, name: str) -> Iterator[LabelledItem]:
@@ -93,25 +68,34 @@ def kept_out(data: Path) -> set[str]:
 
 def load_english(data: Path) -> English:
     seen = kept_out(data)
-    texts, origins, folds, labels, headlines = [], [], [], [], []
+    texts, origins, is_held_out, labels, headlines = [], [], [], [], []
+    outlet_rows: Counter[str] = Counter()
     for name in ("satire/train", *CLAIM_SETS, *POST_SETS):
         for row in read_set(data, name):
             text = prepare(row.text)
             key = fingerprint(text)
-            if key in seen or len(text.words) < 2:
+            origin = row.source if name == "satire/train" and row.source else name
+            outlet_rows[origin] += 1
+            surplus = origin in HELD_OUT_OUTLETS and outlet_rows[origin] > ROWS_PER_HELD_OUT_OUTLET
+            if key in seen or len(text.words) < 2 or surplus:
                 continue
             seen.add(key)
-            is_headline = name == "satire/train"
-            origin = row.source if is_headline and row.source else name
             event = row.group if name in CLAIM_SETS and row.group else key
+            drawn = origin in (name, ODD_NEWS) and crc32(event.encode()) % HELD_OUT_ONE_IN == 0
             texts.append(text)
             origins.append(origin)
-            folds.append(_FOLD_OF.get(origin, crc32(event.encode()) % FOLDS))
             labels.append(row.label)
-            if is_headline:
+            is_held_out.append(drawn or origin in HELD_OUT_OUTLETS)
+            if name == "satire/train" and not is_held_out[-1]:
                 headlines.append(row.text)
-    examples = _examples(texts, np.array(origins), np.array(labels))
-    return English(examples, np.array(origins), np.array(folds), find_names(headlines))
+    examples, held = _examples(texts, np.array(origins), np.array(labels)), np.array(is_held_out)
+    training = examples.take(np.flatnonzero(~held))
+    return English(
+        Examples(training.texts, training.targets, balance(training.targets, training.weights)),
+        examples.take(np.flatnonzero(held)),
+        np.array(origins)[held],
+        find_names(headlines),
+    )
 
 
 def _examples(texts: list[Text], origins: NDArray[np.str_], labels: NDArray[np.str_]) -> Examples:

@@ -1,4 +1,4 @@
-"""English exits, fusions and thresholds, set on what each fold's models made of the fold left out."""
+"""English exits, fusions and thresholds, set on folds that their models never saw."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

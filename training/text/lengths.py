@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -43,7 +44,7 @@ def fewest_words(
     """
     sample = np.arange(0, len(genuine), 1 + len(genuine) // MOST_TEXTS_TRIED)
     fewest = LENGTHS_TRIED[0]
-    for words, next_words in zip(LENGTHS_TRIED, LENGTHS_TRIED[1:], strict=False):
+    for words, next_words in pairwise(LENGTHS_TRIED):
         rows = np.array([row for row in sample if len(genuine[row].words) > words], np.intp)
         # A few long posts among headlines say nothing of the others.
         if len(rows) > len(sample) / 2:

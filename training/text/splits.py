@@ -25,7 +25,7 @@ _NEEDS = {
 def assign_folds(
     rows: Sequence[LabelledItem], positive: Mask, split_by: SplitBy | None, seed: int
 ) -> tuple[Indices, SplitBy]:
-    """Each row's fold. Unless told, it splits by event if it can, then by outlet, else at random."""
+    """Each row's fold. Unless told, by event if it can be, then by outlet, else at random."""
     choices: list[SplitBy] = [split_by] if split_by else ["event", "outlet", "random"]
     for choice in choices:
         folds = _by_time(rows) if choice == "time" else _by_key(rows, positive, choice, seed)

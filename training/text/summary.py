@@ -1,4 +1,4 @@
-"""The table that `train` ends with: the new bundle's figures, beside those of the one it adapted."""
+"""The table that `train` ends with: the new bundle's figures, beside its base's."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing

@@ -8,7 +8,7 @@ from newsieve.features.documents import Documents, Wording, joined, spellings, t
 from newsieve.features.language import detect_languages
 from newsieve.features.text import prepare
 from newsieve.schemas import Item, LabelledItem
-from newsieve.training.labels import LabelSettings, read_classes
+from newsieve.training.labels import LabelSettings, Target, read_classes
 
 BATCH_ITEMS = 5_000
 _EXCERPT_CHARACTERS = 240
@@ -39,10 +39,10 @@ class Corpus:
             labels += [item.label if isinstance(item, LabelledItem) else None for item in batch]
         return cls(joined(parts), spelled, ids, excerpts, labels)
 
-    def classes(self, settings: LabelSettings) -> list[str | None]:
+    def classes(self, settings: LabelSettings, default_head: Target) -> list[str | None]:
         """Each item's class. Genuine items are `true` beside false ones, and otherwise `news`."""
         given = sorted({label for label in self.labels if label is not None})
-        meanings = read_classes(given, settings, default_head="false")
+        meanings = read_classes(given, settings, default_head)
         names = {"genuine": "true" if "false" in meanings else "news", "skip": None}
         classes = {
             label: names.get(meaning, meaning)

@@ -46,7 +46,7 @@ def fit_corpus(corpus: Corpus, settings: TopicSettings, labels: LabelSettings) -
 
 
 def _class_members(corpus: Corpus, rank: int, labels: LabelSettings) -> dict[str, Mask]:
-    classes = np.array(corpus.classes(labels), object)
+    classes = np.array(corpus.classes(labels, default_head="false"), object)
     members = {name: classes == name for name in CLASSES if name in classes}
     if len(members) == 1:
         raise InputError(f"they take two classes, and every label means {', '.join(members)}.")
@@ -59,6 +59,7 @@ def _class_members(corpus: Corpus, rank: int, labels: LabelSettings) -> dict[str
 def _summarise(model: TopicModel, corpus: Corpus, rows: Mask) -> list[TopicSummary]:
     documents = corpus.documents.select(rows)
     topics = np.concatenate(list(map(TopicFinder(model), documents.batches(BATCH_ITEMS))))
+    documents, _ = documents.distinct()
     owners = documents.owners
     weights = model.directions[model.rows(documents.terms), topics[owners]]
     # About the cosine with its topic, less a little for a text too short to show much.

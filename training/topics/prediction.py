@@ -34,14 +34,21 @@ def predict_classes(
 
 
 def describe_accuracy(predictions: Sequence[Prediction], truths: Sequence[str | None]) -> str:
-    pairs = [
-        pair for pair in zip(predictions, truths, strict=True) if pair[0].by_cosine and pair[1]
+    rows = [
+        (_one_name(truth), _one_name(guess.by_likelihood), _one_name(guess.by_cosine))
+        for guess, truth in zip(predictions, truths, strict=True)
+        if truth and guess.by_likelihood and guess.by_cosine
     ]
-    if not pairs:
+    if not rows:
         return "No labelled item has enough words that the models know."
-    by_likelihood = np.mean([guess.by_likelihood == truth for guess, truth in pairs])
-    by_cosine = np.mean([guess.by_cosine == truth for guess, truth in pairs])
+    table = np.array(rows)
+    by_likelihood, by_cosine = (table[:, 1:] == table[:, :1]).mean(axis=0)
     return (
-        f"Of {len(pairs):,} labelled items with known words, the likelihood ratio gets "
+        f"Of {len(rows):,} labelled items with known words, the likelihood ratio gets "
         f"{by_likelihood:.1%} right, and the nearest topic {by_cosine:.1%}."
     )
+
+
+def _one_name(name: str) -> str:
+    """Which name genuine items have depends on what else their file holds."""
+    return "true" if name == "news" else name

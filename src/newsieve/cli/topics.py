@@ -73,6 +73,8 @@ def fit(
     from newsieve.training.topics.report import render_page
 
     corpus = Corpus.of(reader.optionally_labelled(files))
+    if not corpus.ids:
+        raise InputError("there are no items to fit topics to.")
     snapshot, steps = fit_corpus(corpus, TopicSettings(rank, seed, device), label_settings)
     write_snapshot(out, snapshot)
     page = render_page(snapshot, ", ".join(Path(file).name for file in files))
@@ -153,7 +155,11 @@ def predict(
         for item_id, prediction, text in zip(corpus.ids, predictions, corpus.excerpts, strict=True)
     )
     if any(corpus.labels):
-        log.info("%s", describe_accuracy(predictions, corpus.classes(label_settings)))
+        try:
+            truths = corpus.classes(label_settings, "satire" if "satire" in classes else "false")
+            log.info("%s", describe_accuracy(predictions, truths))
+        except InputError as error:
+            log.warning("No accuracy: %s", error)
     finish_reading(reader)
 
 

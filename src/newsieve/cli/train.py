@@ -49,7 +49,7 @@ def _language_code(_: click.Context, __: click.Parameter, code: str | None) -> s
     "--split",
     "split_by",
     type=click.Choice(get_args(SplitBy)),
-    help="What is held out together. By default event, else outlet, else random, as the rows allow.",
+    help="What is held out together. By default the first of event, outlet and random to fit.",
 )
 @click.option(
     "--test",

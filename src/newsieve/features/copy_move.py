@@ -4,20 +4,25 @@ import numpy as np
 from scipy import fft, ndimage
 
 from newsieve.features.arrays import Floats
-from newsieve.features.picture import BLOCK, Pixels, luminance
+from newsieve.features.picture import BLOCK
 
 _SHIFTS_TRIED = 6
 _SHORTEST_SHIFT = 10
 
 
-def copy_matches(pixels: Pixels) -> Floats:
-    """Three maps with a cell for each 8 × 8 block; the picture's sides are multiples of 8.
+def fine_detail(grey: Floats) -> tuple[Floats, Floats]:
+    """As it is, and at even contrast, where a few strong edges cannot outvote a faint texture."""
+    detail = grey - _blur(grey)
+    return detail, detail / np.sqrt(_blur(detail * detail) + 2)
 
-    They hold how well the block's fine detail matches under its best shift, the same under its
+
+def copy_matches(detail: Floats) -> Floats:
+    """From fine detail at even contrast, three maps with a cell for each whole 8 × 8 block.
+
+    They hold how well the block matches under its best shift, the same under its
     next best, and the first weighted by how far that shift stands out. A copy, and its original,
     match under one shift only; a fence or a line of text matches under several.
     """
-    detail = _fine_detail(luminance(pixels))
     shifts, prominence = _likely_shifts(detail)
     matches = np.stack([_match_under(detail, shift) for shift in shifts])
     *_, runner_up, best = np.sort(matches, axis=0)
@@ -30,13 +35,6 @@ def copied_share(matches: Floats) -> float:
     return float((best > np.maximum(runner_up + 0.3, 0.6)).mean())
 
 
-def _fine_detail(grey: Floats) -> Floats:
-    """At even contrast, so that a few strong edges cannot outvote a faint texture."""
-    detail = grey - _blur(grey)
-    detail /= np.sqrt(_blur(detail * detail) + 2)
-    return detail
-
-
 def _likely_shifts(detail: Floats) -> tuple[list[tuple[int, int]], Floats]:
     """The highest peaks of the autocorrelation, and their heights in standard deviations."""
     height, width = detail.shape
@@ -46,6 +44,8 @@ def _likely_shifts(detail: Floats) -> tuple[list[tuple[int, int]], Floats]:
     echoes = fft.irfft2(power, detail.shape)[: height // 2 + 1]
     echoes[:_SHORTEST_SHIFT, :_SHORTEST_SHIFT] = echoes[:_SHORTEST_SHIFT, -_SHORTEST_SHIFT:] = 0
     echoes[0, width // 2 :] = 0
+    # JPEG blocks resemble one another, which raises chance echoes on their grid.
+    echoes[::BLOCK, ::BLOCK] /= 2
     echoes /= echoes.std() + 1e-9
     shifts, heights = [], []
     for _ in range(_SHIFTS_TRIED):
@@ -58,13 +58,13 @@ def _likely_shifts(detail: Floats) -> tuple[list[tuple[int, int]], Floats]:
 
 def _match_under(detail: Floats, shift: tuple[int, int]) -> Floats:
     moved = np.roll(detail, shift, (0, 1))
-    energy = _blur(_block_sums(detail * detail + moved * moved))
-    match = 2 * _blur(_block_sums(detail * moved)) / (energy + 4)
+    energy = _blur(block_sums(detail * detail + moved * moved))
+    match = 2 * _blur(block_sums(detail * moved)) / (energy + 4)
     at_other_end = np.roll(match, [-round(step / BLOCK) for step in shift], (0, 1))
     return np.maximum(match, at_other_end)
 
 
-def _block_sums(plane: Floats) -> Floats:
+def block_sums(plane: Floats) -> Floats:
     rows = plane.reshape(-1, BLOCK, plane.shape[1]).sum(axis=1)
     sums: Floats = rows.reshape(len(rows), -1, BLOCK) @ np.ones(BLOCK, np.float32)
     return sums

@@ -38,12 +38,22 @@ class Documents(NamedTuple):
         """The document of each term."""
         return np.repeat(np.arange(len(self.lengths)), self.lengths)
 
-    def count(self, chosen_terms: Mask) -> Ints:
+    def tally(self, chosen_terms: Mask) -> Ints:
         """How many of each document's terms are chosen."""
         return np.bincount(self.owners[chosen_terms], minlength=len(self.lengths)).astype(np.int32)
 
     def select(self, chosen: Mask) -> "Documents":
         return Documents(self.terms[np.repeat(chosen, self.lengths)], self.lengths[chosen])
+
+    def with_triples(self) -> "Documents":
+        """The ones that are long enough to learn from."""
+        return self.select(self.lengths >= 3)
+
+    def distinct(self) -> tuple["Documents", Indices]:
+        """The documents with each of their terms once, and how often it was there."""
+        pairs, repeats = np.unique(self.owners << 32 | self.terms, return_counts=True)
+        lengths = np.bincount(pairs >> 32, minlength=len(self.lengths))
+        return Documents(pairs.astype(np.uint32), lengths.astype(np.int32)), repeats
 
     def batches(self, size: int) -> Iterator["Documents"]:
         cuts = np.arange(size, len(self.lengths), size)
@@ -104,7 +114,7 @@ def to_documents(wordings: Sequence[Wording]) -> Documents:
     looked_up = (map(_table(language).__getitem__, words) for words, language in wordings)
     terms = np.fromiter(chain.from_iterable(looked_up), np.uint32, sizes.sum())
     kept = terms != _NO_TERM
-    return Documents(terms[kept], Documents(terms, sizes).count(kept))
+    return Documents(terms[kept], Documents(terms, sizes).tally(kept))
 
 
 def spellings(wordings: Iterable[Wording]) -> dict[int, str]:

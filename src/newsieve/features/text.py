@@ -13,7 +13,8 @@ _WIRE_PREFIX = re.compile(
     rf"(?:[^\W\d][\w .,/'-]{{0,48}} ?)?\({_AGENCY}\) ?[-:]+ ?"
     r"|(?:[^\W\d][\w .,/'-]{0,32} ?)?\([a-z][a-z .]{1,24}\) -+ "
     rf"|\({_AGENCY}\) ?|(?:reuters|afp|upi|ap)(?::| -+) "
-    r"|(?:breaking(?: news)?|exclusive|urgent|just in|updated?|son dakika)(?: \d{1,2})? ?(?::| -+|(?<=\d)-) ?"
+    r"|(?:breaking(?: news)?|exclusive|urgent|just in|updated?|son dakika)"
+    r"(?: \d{1,2})? ?(?::| -+|(?<=\d)-) ?"
 )
 _QUOTE_MARK = re.compile(r"(?<!\w)'|'(?!\w)")
 # The bounds keep caches of words small, whatever the input.

@@ -62,6 +62,7 @@ class Member:
 @dataclass(eq=False, slots=True)
 class Group:
     specimen: Specimen
+    indexed_words: list[str]
     waiting: dict[str, Member] = field(default_factory=dict)
     decided: dict[str, Member] = field(default_factory=dict)
     changed: int = 0
@@ -73,7 +74,7 @@ class Group:
 
 @dataclass(frozen=True)
 class Listing:
-    """The head of the queue, or the latest decided groups: each one's first member and size."""
+    """The head of the queue, or the latest decided groups: each one's plainest member and size."""
 
     rows: list[tuple[Member, int]]
     waiting: int
@@ -121,7 +122,7 @@ class ReviewQueue:
             del group.holding(member)[item_id]
             if not (group.waiting or group.decided):
                 self._groups.remove(group)
-                self._repeats.remove(group.specimen.core, group)
+                self._repeats.remove(group.indexed_words, group)
 
     def member(self, item_id: str) -> Member | None:
         place = self._places.get(item_id)
@@ -144,18 +145,27 @@ class ReviewQueue:
             else:
                 head = heapq.nlargest(limit, waiting, lambda it: (len(it.waiting), it.changed))
                 shown = [group.waiting for group in head]
-            rows = [(next(iter(members.values())), len(members)) for members in shown]
+            rows = [(min(members.values(), key=_plainest), len(members)) for members in shown]
             return Listing(rows, len(waiting), len(done))
 
     def _group_for(self, specimen: Specimen) -> Group:
         for group in self._repeats.candidates(specimen.wording):
-            both_or_neither = bool(group.specimen.pdq) == bool(specimen.pdq)
-            if both_or_neither and group.specimen.is_repeated_in(specimen.wording, specimen.pdq):
+            if bool(group.specimen.pdq) != bool(specimen.pdq):
+                continue
+            if group.specimen.is_repeated_in(specimen.wording, specimen.pdq):
                 return group
-        group = Group(specimen)
+            # A copy with hashtags may have come before the plain one.
+            if specimen.is_repeated_in(group.specimen.wording, group.specimen.pdq):
+                group.specimen = specimen
+                return group
+        group = Group(specimen, specimen.wording.bare())
         self._groups.add(group)
-        self._repeats.add(specimen.core, group)
+        self._repeats.add(group.indexed_words, group)
         return group
+
+
+def _plainest(member: Member) -> tuple[int, str]:
+    return len(member.title), member.id
 
 
 def _pdq(image: str | None) -> str | None:

@@ -24,7 +24,7 @@ def test_models_come_back_as_they_were_stored(encoded):
 
 def test_a_newer_format_is_refused(encoded, monkeypatch):
     monkeypatch.setattr(snapshots, "FORMAT_VERSION", 0)
-    with pytest.raises(BundleError, match=r"here: .* format 1, .* Upgrade newsieve"):
+    with pytest.raises(BundleError, match=r"here has format 1, .* Upgrade newsieve"):
         decode(encoded, "here")
 
 

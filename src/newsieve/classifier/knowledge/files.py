@@ -34,6 +34,8 @@ log = logging.getLogger(__name__)
 
 _PICTURE_SUFFIXES = {".avif", ".bmp", ".gif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
 _STANDING = re.compile(r"(?P<satire>satir|parody)|(?P<trusted>trusted)", re.IGNORECASE)
+# A line of a plain list comes as a text, whether it is a claim or a site.
+_SITE = re.compile(r"[!-~]+\.[!-~]+")
 _CLAIM = ("claim", "claimreviewed", "claim_reviewed", "statement", "text", "headline", "title")
 _RATING = ("rating", "verdict", "ruling", "label")
 _LINK = ("url", "link", "review_url", "fact_check_url")
@@ -84,7 +86,7 @@ def _entry(fields: Fields, path: Path) -> Entry:
         if "pdq" in fields or (image and not (claim and is_web_link(image))):
             pdq = fields.get("pdq") or _hash_picture(image, path.parent)
             return KnownPicture(pdq=pdq, caption=claim or "", **_rated(fields))
-        if claim and not re.fullmatch(r"\S+\.\S+", str(claim)):
+        if claim and not _SITE.fullmatch(str(claim)):
             return FactCheck(claim=claim, **_rated(fields))
         if host := _pick(fields, _HOST) or claim:
             return Outlet.model_validate({"host": host, "standing": _standing(fields, path)})
@@ -119,7 +121,7 @@ def _date(value: object) -> date | None:
 
 def _standing(fields: Fields, path: Path) -> str | None:
     """From the row, or else from the start of the file's name, as in satire-sites.txt."""
-    match = _STANDING.match(str(_pick(fields, ("label", "type", "kind", "standing")) or path.name))
+    match = _STANDING.match(str(_pick(fields, ("label", "type", "standing", "kind")) or path.name))
     if not match:
         raise InputError(
             "is this outlet satire or trusted? Add a standing column, start the file's name "

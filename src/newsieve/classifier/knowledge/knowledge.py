@@ -13,7 +13,7 @@ from newsieve.classifier.knowledge.known_pictures import KnownPictures
 from newsieve.classifier.knowledge.outlets import Outlets
 from newsieve.classifier.knowledge.repeats import Wording
 from newsieve.models.bundle import Bundle
-from newsieve.schemas import Item, Verdict
+from newsieve.schemas import Verdict
 from newsieve.schemas.knowledge import Entry, FactCheck, Finding, KnownPicture, Outlet
 
 # A long import lets go of the lock this often, so that verdicts keep flowing.
@@ -75,8 +75,7 @@ class Knowledge:
             if related:
                 closeness[row] = related[0].score
                 findings.evidence[row] += [precedence.cite("related", it.check) for it in related]
-                suspect = _spreads(batch.items[row], wordings[row], related[0])
-                findings.resembles_false_claim[row] = suspect
+                findings.resembles_false_claim[row] = _spreads(wordings[row], related[0])
 
     def overrule(self, batch: Batch, findings: Findings, verdicts: Sequence[Verdict]) -> None:
         """Apply the outlet lists, then fact checks, then decisions: each outranks the last."""
@@ -86,21 +85,19 @@ class Knowledge:
                     precedence.apply_outlet(verdict, outlet)
             if self._checks or self._pictures or self._decisions:
                 rows = zip(
-                    verdicts, batch.items, _wordings(batch), findings.fingerprints, strict=True
+                    verdicts, _wordings(batch), findings.fingerprints, strict=True
                 )
                 for row in rows:
                     self._overrule_repeat(*row)
 
     def _overrule_repeat(
-        self, verdict: Verdict, item: Item, wording: Wording, fingerprint: bytes | None
+        self, verdict: Verdict, wording: Wording, fingerprint: bytes | None
     ) -> None:
-        checks = self._checks.repeated_in(wording) if self._checks else []
-        if checks and not _is_one_of(item, checks):
+        if self._checks and (checks := self._checks.repeated_in(wording)):
             precedence.apply_checks(verdict, checks)
         pdq = fingerprint.hex() if fingerprint else None
         if pdq and (pictures := self._pictures.matching(pdq)):
-            disputed = wording.disputes(Wording.of("")) or _is_one_of(item, pictures)
-            precedence.apply_pictures(verdict, pictures, disputed)
+            precedence.apply_pictures(verdict, pictures, wording)
         if self._decisions:
             self._decisions.overrule(verdict, wording, pdq)
 
@@ -127,15 +124,9 @@ def _wordings(batch: Batch) -> list[Wording]:
     return [Wording.of(it.text, text) for it, text in zip(batch.items, batch.texts, strict=True)]
 
 
-def _is_one_of(item: Item, matches: Sequence[FactCheck | KnownPicture]) -> bool:
-    """A fact-checker's own page often has the claim for its title."""
-    return item.url is not None and any(item.url == match.url for match in matches)
-
-
-def _spreads(item: Item, wording: Wording, nearest: Neighbour) -> bool:
-    """Whether the item is close to a false claim, and takes its side."""
+def _spreads(wording: Wording, nearest: Neighbour) -> bool:
+    """Whether the text is close to a false claim, and takes its side."""
     if not nearest.is_close or nearest.check.finding is not Finding.FALSE:
         return False
     claim = Wording.of(nearest.check.claim)
-    opposed = wording.disputes(claim) or wording.is_negated() != claim.is_negated()
-    return not opposed and not _is_one_of(item, [nearest.check])
+    return wording.is_negated() == claim.is_negated() and not wording.disputes(claim)

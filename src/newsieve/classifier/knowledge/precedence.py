@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from textwrap import shorten
 from typing import Literal
 
+from newsieve.classifier.knowledge.repeats import Wording
 from newsieve.schemas import Evidence, Label, Verdict
 from newsieve.schemas.knowledge import FactCheck, Finding, KnownPicture, Outlet
 
@@ -50,9 +51,9 @@ def apply_checks(verdict: Verdict, checks: Sequence[FactCheck]) -> None:
         verdict.label = Label.UNFLAGGED
 
 
-def apply_pictures(verdict: Verdict, pictures: Sequence[KnownPicture], disputed: bool) -> None:
+def apply_pictures(verdict: Verdict, pictures: Sequence[KnownPicture], wording: Wording) -> None:
     """A report that calls a picture fake shows it too, and is not to be accused for that."""
-    if disputed:
+    if wording.debunking_words():
         verdict.evidence += [cite("known_picture", picture) for picture in pictures]
     else:
         _apply(verdict, "known_picture", pictures)

@@ -17,6 +17,8 @@ _OPENING = re.compile(rf"\s*(?:{phrases.ALARMS}) (?=\w)|[^!:.,|\]]*?(?:[!:.,|\]]
 _CLOSING = re.compile(r"(?:[!.|\[]| - )[^!.|\[]*\W*$")
 _UNIT = re.compile(r"[$£€¥₺%]")
 _LONGEST_WORDS = 1_000
+_EXCLAMATIONS = 6
+_EXCLAMATION_CHARACTERS = 200
 _TRIMMING_WORDS = 16
 _GLUE_DROPPED = 2
 
@@ -42,24 +44,26 @@ class Wording:
         start, end = self._core_span(self._tags())
         return self.words[start:end]
 
+    def bare(self) -> list[str]:
+        """The core without any hashtag at its ends, which may have been part of the sentence."""
+        start, end = self._bare_span()
+        return self.words[start:end]
+
     def readings(self) -> Iterator[list[str]]:
         """Each run of words that may be the claim: a hashtag at either end may belong to it."""
         if len(self.words) > _LONGEST_WORDS:
             return
-        tags = self._tags()
-        start, end = self._core_span(tags)
-        while start < end and self.words[start] in tags:
-            start += 1
-        while end > start and self.words[end - 1] in tags:
-            end -= 1
-        for first in range(min(start, _TRIMMING_WORDS) + 1):
+        start, end = self._bare_span()
+        for first in range(max(start - _TRIMMING_WORDS, 0), start + 1):
             for last in range(end, min(len(self.words), end + _TRIMMING_WORDS) + 1):
                 yield self.words[first:last]
 
+    def debunking_words(self) -> set[str]:
+        return set(phrases.DEBUNKING.findall(f"{self.normalised} {self.body}"))
+
     def disputes(self, claim: "Wording") -> bool:
         """Whether this calls something untrue, in words that are not the claim's own."""
-        used = phrases.DEBUNKING.findall(f"{self.normalised} {self.body}")
-        return not set(used) <= set(phrases.DEBUNKING.findall(f"{claim.normalised} {claim.body}"))
+        return not self.debunking_words() <= claim.debunking_words()
 
     def is_negated(self) -> bool:
         return bool(phrases.NEGATION.search(phrases.EMPHASIS.sub("", self.normalised)))
@@ -84,19 +88,28 @@ class Wording:
         tags = split_words(fold(" ".join(_HASHTAG.findall(self.raw))))
         return {tag for tag in tags if not phrases.DOUBTING_TAG.search(tag)}
 
+    def _bare_span(self) -> tuple[int, int]:
+        tags = self._tags()
+        start, end = self._core_span(tags)
+        while start < end and self.words[start] in tags:
+            start += 1
+        while end > start and self.words[end - 1] in tags:
+            end -= 1
+        return start, end
+
     def _core_span(self, tags: set[str]) -> tuple[int, int]:
         start, end, rest = 0, len(self.words), self.normalised
-        while start < _TRIMMING_WORDS and (opening := _OPENING.match(rest)):
-            count = _exclaimed_words(opening[0], tags)
-            if count is None or start + count >= end:
+        for _ in range(_EXCLAMATIONS):
+            opening = _OPENING.match(rest, 0, _EXCLAMATION_CHARACTERS)
+            if not opening or not _is_exclamation(opening[0], tags):
                 break
-            start, rest = start + count, rest[opening.end() :]
-        while closing := _CLOSING.search(rest, max(len(rest) - 200, 0)):
-            count = _exclaimed_words(closing[0], tags)
-            if count is None or end - count <= max(start, len(self.words) - _TRIMMING_WORDS):
+            start, rest = start + len(split_words(opening[0])), rest[opening.end() :]
+        for _ in range(_EXCLAMATIONS):
+            closing = _CLOSING.search(rest, max(len(rest) - _EXCLAMATION_CHARACTERS, 0))
+            if not closing or not _is_exclamation(closing[0], tags):
                 break
-            end, rest = end - count, rest[: closing.start()]
-        return start, end
+            end, rest = end - len(split_words(closing[0])), rest[: closing.start()]
+        return (start, end) if start < end else (0, len(self.words))
 
 
 class RepeatIndex(Generic[Key]):
@@ -128,10 +141,8 @@ def _gist(words: Sequence[str]) -> tuple[str, ...]:
     return tuple([word for word in words if word not in _MINOR])
 
 
-def _exclaimed_words(clause: str, tags: set[str]) -> int | None:
-    """How many words the clause has, or None if it is more than an exclamation."""
-    plain = split_words(phrases.EMPHASIS.sub(" ", clause))
-    return len(split_words(clause)) if set(plain) - phrases.EXCLAIMING <= tags else None
+def _is_exclamation(clause: str, tags: set[str]) -> bool:
+    return set(split_words(phrases.EMPHASIS.sub(" ", clause))) - phrases.EXCLAIMING <= tags
 
 
 def _say_the_same(ours: Sequence[str], theirs: Sequence[str]) -> bool:

@@ -60,8 +60,9 @@ class Layer(nn.Module):
     def absorb(self, tokens: Tensor, attended: Tensor) -> Tensor:
         """All that follows attention, which works on each token by itself."""
         tokens = self.mix_norm(tokens + self.dropout(self.mix(attended)))
-        tokens = self.down_norm(tokens + self.dropout(self.down(functional.gelu(self.up(tokens)))))
-        return tokens
+        widened = functional.gelu(self.up(tokens))
+        absorbed: Tensor = self.down_norm(tokens + self.dropout(self.down(widened)))
+        return absorbed
 
 
 def head_classifier(width: int) -> nn.Sequential:

@@ -60,7 +60,7 @@ class PackedRows:
 
 
 def _place(lengths: list[int], row_length: int) -> np.ndarray:
-    """Each text's first slot. A row takes the longest texts left, then fills up with the shortest."""
+    """Each text's first slot. A row takes the longest texts left, then the shortest."""
     waiting = sorted(range(len(lengths)), key=lengths.__getitem__)
     starts = [0] * len(lengths)
     shortest, row_start, used = 0, 0, 0

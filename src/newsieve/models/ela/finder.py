@@ -4,6 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+_WIDTH = 48
+
 
 def _convolution(inputs: int, outputs: int, stride: int = 1, dilation: int = 1) -> nn.Module:
     return nn.Sequential(
@@ -29,29 +31,25 @@ class SpliceFinder(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.traces = nn.Sequential(
-            _convolution(9, 16),
-            _convolution(16, 32, stride=2),
-            _convolution(32, 48, stride=2),
-            _Residual(48),
-            _convolution(48, 48, stride=2),
+            _convolution(8, 32, stride=2),
+            _convolution(32, 32, stride=2),
+            _Residual(32),
+            _convolution(32, 32, stride=2),
         )
         self.copies = _convolution(3, 16)
-        self.blocks = nn.Sequential(_convolution(64, 64), _Residual(64))
+        self.blocks = nn.Sequential(_convolution(_WIDTH, _WIDTH), _Residual(_WIDTH))
         self.surroundings = nn.Sequential(
-            _convolution(64, 64, stride=2), *(_Residual(64, dilation) for dilation in (1, 2, 4))
+            _convolution(_WIDTH, _WIDTH, stride=2), _Residual(_WIDTH), _Residual(_WIDTH, 2)
         )
         # A noise level or block grid is suspicious only where it differs from the picture's own.
-        self.whole_picture = nn.Conv2d(128, 64, 1)
-        self.compared = nn.Sequential(_Residual(64, 2), _Residual(64))
-        self.merged = _convolution(64, 64)
-        self.heat = nn.Conv2d(64, 1, 1)
-        self.verdict = nn.Linear(128, 1)
+        self.whole_picture = nn.Conv2d(2 * _WIDTH, _WIDTH, 1)
+        self.compared = nn.Sequential(_Residual(_WIDTH, 2), _Residual(_WIDTH))
+        self.merged = _convolution(_WIDTH, _WIDTH)
+        self.heat = nn.Conv2d(_WIDTH, 1, 1)
+        self.verdict = nn.Linear(2 * _WIDTH, 1)
 
     def forward(self, planes: Tensor, matches: Tensor) -> tuple[Tensor, Tensor]:
-        colours, levels = planes.permute(0, 3, 1, 2).float().chunk(2, dim=1)
-        noise = colours - functional.avg_pool2d(colours, 3, 1, 1, count_include_pad=False)
-        scaled = [colours / 64 - 2, (noise / 8).clamp(-4, 4), (levels / 2).clamp(0, 4)]
-        traces = self.traces(torch.cat(scaled, dim=1))
+        traces = self.traces(planes.permute(0, 3, 1, 2) / 32)
         fine = self.blocks(torch.cat([traces, self.copies(matches)], dim=1))
         coarse = self.surroundings(fine)
         coarse = self.compared(coarse + self.whole_picture(_summary(coarse)))

@@ -14,7 +14,7 @@ from newsieve.models.ela.inputs import finder_inputs
 from newsieve.models.ela.request import pack, pictures_of
 from newsieve.models.network import Device, Tensors
 from newsieve.models.onnx_session import open_session
-from newsieve.schemas.errors import BundleError
+from newsieve.schemas.errors import check_format
 
 FORMAT_VERSION = 1
 GRAPH = "finder.onnx"
@@ -26,11 +26,7 @@ class ElaNetwork:
 
     def __init__(self, folder: Path) -> None:
         self._session = open_session(folder / GRAPH)
-        if (version := self._session.get_modelmeta().version) > FORMAT_VERSION:
-            raise BundleError(
-                f"{folder}: the part has format {version}, and this newsieve reads up to "
-                f"{FORMAT_VERSION}. Upgrade newsieve."
-            )
+        check_format(folder, self._session.get_modelmeta().version, FORMAT_VERSION)
 
     def __call__(self, inputs: Tensors) -> Tensors:
         results = [self._examine(pixels) for pixels in pictures_of(inputs)]

@@ -24,7 +24,8 @@ _POSTINGS = 2_000
 _CANDIDATES = 200
 _FINALISTS = 5
 
-_LEAST_COSINE = 0.28
+# By how much a claim must be nearer to the text than everyday news is. Most news stops here.
+_LEAST_MARGIN = 0.06
 _INT8 = 127
 _NOTHING = np.zeros(0, np.int32), np.zeros((0, len(MEASURES)), np.float32)
 
@@ -64,16 +65,17 @@ class MeaningIndex:
         weights, vectors = self._table.weights[rows], self._table.vectors(rows)
         direction = _unit(weights @ vectors)
         cosines = self._directions.take(slots, axis=0).astype(np.float32) @ direction
-        best = cosines.argsort()[-_FINALISTS:]
-        if cosines[best[-1]] < _LEAST_COSINE * _INT8:
+        ordinariness = self._themes.ordinariness(direction)
+        if cosines.max() / _INT8 < ordinariness + _LEAST_MARGIN:
             return _NOTHING
+        best = cosines.argsort()[-_FINALISTS:]
         slots = slots[best]
         measures = np.empty((len(MEASURES), len(slots)), np.float32)
         measures[0], measures[2] = self._align(weights, vectors, slots)
         measures[1] = weights.sum()
         measures[:3] = np.log(np.maximum(measures[:3], 0.1))
         measures[3] = cosines[best] / _INT8
-        measures[4] = self._themes.ordinariness(direction)
+        measures[4] = ordinariness
         return slots, measures.T
 
     def _postings_of(self, slot: int, rows: Indices) -> Iterator[tuple[int, int]]:

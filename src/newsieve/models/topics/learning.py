@@ -17,7 +17,7 @@ from newsieve.schemas.errors import InputError, needs_extra
 
 def highest_rank(documents: Documents) -> int:
     """A topic takes at least a text and three words of its own."""
-    usable = documents.select(documents.lengths >= 3)
+    usable = documents.with_triples()
     return min(len(usable.lengths), -(-len(np.unique(usable.terms)) // 3))
 
 
@@ -26,7 +26,7 @@ def fit(
 ) -> tuple[TopicModel, list[float]]:
     """The model, largest topic first, and the mean log probability of a triple at each step."""
     _check_size(documents, settings.rank)
-    documents = documents.select(documents.lengths >= 3)
+    documents = documents.with_triples()
     terms, rows, uses = np.unique(documents.terms, return_inverse=True, return_counts=True)
     tensor = _tensor(documents.triples(rows), settings.device)
     counts, steps = fit_counts(tensor, uses.astype(np.float32), settings.rank, settings.seed)
@@ -39,7 +39,7 @@ def update(
     model: TopicModel, documents: Documents, spellings: Mapping[int, str], device: Device = "cpu"
 ) -> TopicModel:
     """The model once it has also learned from these documents, and their new words."""
-    documents = documents.select(documents.lengths >= 3)
+    documents = documents.with_triples()
     if not len(documents.lengths):
         return model
     model = model.with_terms(documents.terms, spellings)

@@ -46,7 +46,7 @@ class LiveTopics:
             if self.model is None:
                 self.model = self._first_model(spellings(wordings[batch]))
             else:
-                model = self._faded(self.model, len(documents.lengths))
+                model = self._faded(self.model, len(documents.with_triples().lengths))
                 model = update(model, documents, spellings(wordings[batch]), self._settings.device)
                 self.model = self._without_dead_words(self._with_new_narratives(model))
 

@@ -52,15 +52,13 @@ class _RecentUses:
 
     def __init__(self, window: Window) -> None:
         # A term counts once per item, or one item that repeats a word would look like a burst.
-        pairs = np.sort(window.documents.terms.astype(np.int64) << 31 | window.documents.owners)
-        pairs = pairs[np.diff(pairs, prepend=-1) != 0]
-        is_first = np.diff(pairs >> 31, prepend=-1) != 0
-        words, items = np.cumsum(is_first) - 1, pairs & (2**31 - 1)
+        documents, _ = window.documents.distinct()
+        self.vocabulary, words = np.unique(documents.terms, return_inverse=True)
+        items = documents.owners
         self._is_recent = window.recent
         recent = self._is_recent[items]
         totals = np.bincount(words)
         self._totals = np.bincount(words[recent], minlength=len(totals))
-        self.vocabulary = (pairs[is_first] >> 31).astype(np.uint32)
         self.surprise = window.surprise(self._totals, totals)
         kept = recent & (self.surprise > _WORD_SURPRISE)[words]
         self._words, self._items = words[kept], items[kept]

@@ -80,14 +80,12 @@ class ClassScorer:
         products = (factors[:-2] * factors[1:-1] * factors[2:]).reshape(self._shape)
         logs = np.log(self._arrays.get(products.sum(2)))
         triples = documents.lengths + 2
-        means: Floats = NUMPY.sum_runs(logs, triples) / triples[:, None].astype(np.float32)
-        return means
+        return (NUMPY.sum_runs(logs, triples) / triples[:, None]).astype(np.float32)
 
     def _cosines(self, documents: Documents, rows: Indices) -> Floats:
         dots = self._arrays.sum_runs(self._directions[self._arrays.put(rows)], documents.lengths)
-        known = rows < len(self._model.terms)
-        uses, repeats = np.unique((documents.owners << 32 | rows)[known], return_counts=True)
-        norms = np.sqrt(np.bincount(uses >> 32, repeats**2), dtype=np.float32)
+        distinct, repeats = documents.distinct()
+        norms = np.sqrt(np.bincount(distinct.owners, repeats**2), dtype=np.float32)
         cosines: Floats = dots.reshape(self._shape).max(axis=2) / norms[:, None]
         return cosines
 
@@ -95,7 +93,7 @@ class ClassScorer:
 def _familiar(model: TopicModel, documents: Documents) -> tuple[Mask, Indices]:
     """The documents of which the model knows half the terms or more, and their terms' rows."""
     rows = model.rows(documents.terms)
-    known = documents.count(rows < len(model.terms))
+    known = documents.tally(rows < len(model.terms))
     judged = (known > 0) & (2 * known >= documents.lengths)
     return judged, rows[np.repeat(judged, documents.lengths)]
 

@@ -19,7 +19,7 @@ from newsieve.models.bundle import Bundle
 from newsieve.models.topics.model import TopicModel
 from newsieve.models.topics.summary import TopicSummary
 from newsieve.models.topics.window import Window
-from newsieve.schemas.errors import BundleError
+from newsieve.schemas.errors import BundleError, check_format
 
 FORMAT_VERSION = 1
 FILE_NAME = "topics.npz"
@@ -96,11 +96,7 @@ def decode(encoded: bytes, origin: object) -> Snapshot:
     try:
         arrays = np.lib.npyio.NpzFile(io.BytesIO(encoded), allow_pickle=False)
         fields = json.loads(arrays["header"].tobytes())
-        if fields["format_version"] > FORMAT_VERSION:
-            raise BundleError(
-                f"{origin}: the topic models have format {fields['format_version']}, and this "
-                f"newsieve reads up to {FORMAT_VERSION}. Upgrade newsieve."
-            )
+        check_format(origin, fields["format_version"], FORMAT_VERSION)
         header = _Header.model_validate(fields)
         model, *classes = (_model(arrays, *numbered) for numbered in enumerate(header.models))
         by_label = dict(zip(header.labels, classes, strict=True))

@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 
 import numba
 import numpy as np
+from numpy.typing import NDArray
 
 from newsieve.features.arrays import Floats, Ints
 
@@ -53,8 +54,10 @@ class CpuTensor:
         return Expectation(counts, float(log_sum) / len(self._triples))
 
 
-@numba.njit(cache=True, fastmath=True, nogil=True, error_model="numpy")  # type: ignore[untyped-decorator]
-def _share_out(triples: Ints, factors: Floats, counts: Floats, probabilities: Floats) -> None:
+@numba.njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
+def _share_out(
+    triples: NDArray[np.uint32], factors: Floats, counts: Floats, probabilities: Floats
+) -> None:
     rank = factors.shape[1]
     shares = np.empty(rank, np.float32)
     for index in range(len(triples)):

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from newsieve.models.bert.config import CONFIG, EncoderConfig
-from newsieve.schemas.errors import BundleError
+from newsieve.schemas.errors import check_format
 
 FORMAT_VERSION = 1
 
@@ -67,11 +67,7 @@ class VilbertConfig(BaseModel, frozen=True):
     @classmethod
     def read(cls, folder: Path) -> "VilbertConfig":
         config = cls.model_validate_json((folder / CONFIG).read_bytes())
-        if config.format_version > FORMAT_VERSION:
-            raise BundleError(
-                f"{folder}: the part has format {config.format_version}, and this newsieve reads "
-                f"up to {FORMAT_VERSION}. Upgrade newsieve."
-            )
+        check_format(folder, config.format_version, FORMAT_VERSION)
         return config
 
     def write(self, folder: Path) -> None:

@@ -21,11 +21,11 @@ def self_attend(layer: nn.Module, stream: StreamT) -> StreamT:
 
 
 class TextStream(nn.Module):
-    """BERT without its classifiers."""
+    """BERT without its classifiers. Its word table stays fixed: few pairs could improve it."""
 
     def __init__(self, config: EncoderConfig) -> None:
         super().__init__()
-        self.embeddings = Embeddings(config)
+        self.embeddings = Embeddings(config).requires_grad_(False)
         self.layers = nn.ModuleList(Layer(config) for _ in range(config.layers))
 
     def start_from(self, pretrained: Encoder) -> None:
