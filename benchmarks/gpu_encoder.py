@@ -69,13 +69,17 @@ class Replayed:
         return logits.clone()
 
 
+def random_headlines(config: EncoderConfig) -> Tokens:
+    random = np.random.default_rng(0)
+    lengths = random.gamma(9, 15 / 9, TEXTS).round().clip(3, config.max_tokens).astype(np.int32)
+    return Tokens(random.integers(config.vocabulary, size=lengths.sum(), dtype="i4"), lengths)
+
+
 def read_texts(file: Path | None, bundle: Bundle) -> Tokens:
     folder = bundle.parts["bert"]
     config = EncoderConfig.read(folder)
     if file is None:
-        random = np.random.default_rng(0)
-        lengths = random.gamma(9, 15 / 9, TEXTS).round().clip(3, config.max_tokens).astype(np.int32)
-        return Tokens(random.integers(config.vocabulary, size=lengths.sum(), dtype="i4"), lengths)
+        return random_headlines(config)
     with file.open(encoding="utf-8") as lines:
         texts = [normalise(json.loads(line)["text"]) for line in islice(lines, TEXTS)]
     return Tokenizer(folder / TOKENIZER, config.max_tokens).encode(texts)

@@ -24,8 +24,8 @@ from newsieve.models.topics.tensor import CpuTensor
 from newsieve.models.topics.trends import summarise_trends
 from newsieve.stream.topics.settings import LearnerSettings
 
-RARE = "ferry capsized lifeboats harbourmaster manifest smuggled coastguard sabotage".split()  # noqa: SIM905
-COMMON = "bank voters army border phones tax secret hospital judge farm price week".split()  # noqa: SIM905
+RARE = "ferry capsized lifeboats harbourmaster manifest smuggled coastguard sabotage".split()
+COMMON = "bank voters army border phones tax secret hospital judge farm price week".split()
 SHARE = 0.02
 HISTORY = 5_000
 

@@ -73,7 +73,9 @@ def test_a_large_picture_is_reduced_in_proportion(format):
 
 @pytest.mark.parametrize("quality", [25, 50, 75, 95])
 def test_the_quality_of_a_jpeg_is_read_from_its_table(quality):
-    assert read_picture(encoded(IMAGE, quality=quality)).jpeg_quality == pytest.approx(quality, 0.02)
+    assert read_picture(encoded(IMAGE, quality=quality)).jpeg_quality == pytest.approx(
+        quality, 0.02
+    )
 
 
 @pytest.mark.parametrize("side", [8000, 11_000, 60_000])

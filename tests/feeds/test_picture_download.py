@@ -157,7 +157,10 @@ async def test_the_pictures_of_a_part_have_a_limit_together(host, monkeypatch):
 
 
 async def test_a_caller_without_an_event_loop_gets_every_item_in_order(host):
-    batches = [[Item(id="a", image=host.link("a")), Item(id="b", text="x")], [Item(id="c", text="y")]]
+    batches = [
+        [Item(id="a", image=host.link("a")), Item(id="b", text="x")],
+        [Item(id="c", text="y")],
+    ]
     parts = await asyncio.to_thread(lambda: list(with_pictures(batches, ALLOWING)))
     assert [[item.id for item in part] for part in parts] == [["a", "b"], ["c"]]
     assert picture_bytes(parts[0][0].image) == JPEG

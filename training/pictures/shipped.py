@@ -1,6 +1,5 @@
 """Rebuilds the picture parts that ship: `ela` for both bundles, and `vilbert` for `full`."""
 
-import json
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +17,7 @@ from newsieve.training.pictures.settings import PairSettings
 from newsieve.training.pictures.vilbert_part import train_vilbert
 
 FINDER_STEPS = 10_000
-THRESHOLD = "threshold.json"
+PICTURES_PER_STEP = 8
 
 
 class FinderData(NamedTuple):
@@ -38,17 +37,22 @@ def finder_data(data: Path) -> FinderData:
     return FinderData(casia + reddit, held_out, reddit_held_out + tweeted)
 
 
-def build(data: Path, out: Path) -> None:
-    """Write `out/ela`, with the manifest's `tampered_threshold` in it, and `out/vilbert`."""
-    device: Device = "cuda" if torch.cuda.is_available() else "cpu"
+def build_splice_finder(data: Path, part: Path) -> float:
+    """Returns the manifest's `tampered_threshold`."""
     photographs = finder_data(data)
-    finder = train_finder(photographs.training, FINDER_STEPS, device)
+    finder = train_finder(photographs.training, FINDER_STEPS, PICTURES_PER_STEP, _device())
     threshold = calibrate(finder, photographs.held_out, photographs.genuine_web)
-    export(finder, out / "ela")
-    (out / "ela" / THRESHOLD).write_text(json.dumps(round(threshold, 4)))
+    export(finder, part)
+    return round(threshold, 4)
 
+
+def build_vilbert(data: Path, part: Path) -> None:
     posts = list(Reader(ReadSettings(pictures=True)).labelled([data / "fakeddit/train.jsonl"]))
     task = find_task([post.label for post in posts])
-    settings = PairSettings(device=device, frozen_text=True)
+    settings = PairSettings(device=_device(), frozen_text=True)
     rows = [posts[row] for row in task.rows]
-    train_vilbert(rows, task.positive, [], "false", out / "vilbert", settings)
+    train_vilbert(rows, task.positive, [], "false", part, settings)
+
+
+def _device() -> Device:
+    return "cuda" if torch.cuda.is_available() else "cpu"

@@ -12,4 +12,6 @@ if len(sys.argv) not in (3, 4):
 logging.basicConfig(format="%(message)s")
 logging.getLogger("newsieve").setLevel(logging.INFO)
 data, work, out = map(Path, [*sys.argv[1:], SHIPPED][:3])
-Build(data, work).write(out)
+build = Build(data, work)
+build.write_compact(out / "compact")
+build.write_full(out / "full")

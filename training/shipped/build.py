@@ -1,30 +1,34 @@
-"""Rebuilds `compact` and `full` from the data sets. A finished step is not redone."""
+"""Rebuilds `compact` and `full` from the data sets. A step resumes, and is not done twice."""
 
 import json
 import logging
-import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 
-import numpy as np
 from safetensors.torch import load_file, save_file
 
-from newsieve.features.arrays import Floats
-from newsieve.models.bert.adapters import apply_weights
-from newsieve.models.bert.config import EncoderConfig
+from newsieve.features.passages import lead
+from newsieve.models.bert.config import TOKENIZER, EncoderConfig
 from newsieve.models.bert.export import export
-from newsieve.models.bert.pretrained import load_pretrained, save_tokenizer
+from newsieve.models.bert.pretrained import save_tokenizer
+from newsieve.models.bert.serving import open_encoder
+from newsieve.models.bert.tokenizer import Tokenizer
 from newsieve.models.bundle import write_bundle
 from newsieve.models.full import ADAPTERS
+from newsieve.models.lexicon.model import LexiconModel
 from newsieve.models.manifest import Language, Manifest
 from newsieve.training.meaning import shipped as meaning
 from newsieve.training.pictures import shipped as pictures
-from newsieve.training.shipped import lexicons
+from newsieve.training.shipped import networks
 from newsieve.training.shipped.bodies import fit_body_fusion
-from newsieve.training.shipped.english import FOLDS, TRAINING_SETS, kept_out, load_english
+from newsieve.training.shipped.english import TRAINING_SETS, English, kept_out, load_english
 from newsieve.training.shipped.judging import judge_english, set_exits
-from newsieve.training.shipped.networks import Plan, Run, train_student, train_teacher
+from newsieve.training.shipped.networks import STUDENT, TEACHER, TRAINED
+from newsieve.training.shipped.turkish import train_turkish
 from newsieve.training.text.lengths import LENGTHS_TRIED
+from newsieve.training.text.lexicon import fit_lexicon_model
+from newsieve.training.text.loop import predict
 from newsieve.training.text.models import read_with
 from newsieve.training.text.seen import fingerprint
 from newsieve.training.topics import shipped as topics
@@ -35,99 +39,104 @@ log = logging.getLogger(__name__)
 class Build:
     def __init__(self, data: Path, work: Path) -> None:
         self._data, self._work = data, work
-        self._plan = Plan()
-        self._english = load_english(data)
 
-    def write(self, out: Path) -> None:
-        self._train_encoders()
-        text = self._step("text", self._train_lexicons)
-        seen = self._step("pictures", lambda folder: pictures.build(self._data, folder))
-        shared = {
-            "lexicon": text / "lexicon",
-            "topics": self._step("topics", lambda folder: topics.build(self._data, folder)),
-            "meaning": self._step("meaning", lambda folder: meaning.build(self._data, folder)),
-            "ela": seen / "ela",
+    def write_compact(self, folder: Path) -> None:
+        parts = {
+            "bert": self._step(self._compact_encoder),
+            "lexicon": self._step(self._lexicons) / "lexicon",
+            "topics": self._step(self._topics),
+            "meaning": self._step(self._meaning),
+            "ela": self._step(self._splice_finder) / "ela",
         }
-        student = self._step("student", self._export_student)
-        teacher = self._step("teacher", self._export_teacher)
-        adapters = self._step("adapters", self._save_adapters)
-        for name, role, encoder, parts in (
-            ("compact", "student", student, shared | {"bert": student}),
-            ("full", "teacher", teacher, {"adapters": adapters, "vilbert": seen / "vilbert"}),
-        ):
-            english, figures = self._judge_english(role, encoder, text)
-            manifest = Manifest(
-                name=name,
-                languages={
-                    "en": english,
-                    "tr": Language.model_validate_json((text / "tr.json").read_bytes()),
-                },
-                tampered_threshold=json.loads((seen / "ela" / pictures.THRESHOLD).read_bytes()),
-                training_data=list(TRAINING_SETS),
-                figures=figures,
-            )
-            log.info("Wrote %s", write_bundle(out / name, manifest, parts).version)
+        manifest = self._manifest("compact", parts["bert"])
+        log.info("Wrote %s", write_bundle(folder, manifest, parts).version)
 
-    def _step(self, name: str, fill: Callable[[Path], None]) -> Path:
-        done, partial = self._work / name, self._work / f"{name}.partial"
+    def write_full(self, folder: Path) -> None:
+        """Only what `compact` and the hub do not hold."""
+        parts = {"adapters": self._step(self._adapters), "vilbert": self._step(self._vilbert)}
+        manifest = self._manifest("full", self._step(self._full_encoder))
+        log.info("Wrote %s", write_bundle(folder, manifest, parts).version)
+
+    @cached_property
+    def _english(self) -> English:
+        return load_english(self._data)
+
+    def _step(self, fill: Callable[[Path], None]) -> Path:
+        """The folder that `fill` has filled."""
+        done = self._work / fill.__name__.lstrip("_")
         if not done.exists():
-            log.info("building %s", name)
-            shutil.rmtree(partial, ignore_errors=True)
-            partial.mkdir(parents=True)
+            log.info("building %s", done.name)
+            partial = done.with_suffix(".partial")
+            partial.mkdir(parents=True, exist_ok=True)
             fill(partial)
             partial.rename(done)
         return done
 
-    def _train_encoders(self) -> None:
-        for fold in (*range(FOLDS), None):
-            teacher, student = Run(self._work, "teacher", fold), Run(self._work, "student", fold)
-            if not teacher.logits.exists():
-                train_teacher(self._english, self._plan, teacher)
-            if not student.logits.exists():
-                train_student(self._english, self._plan, teacher, student)
+    def _teacher(self, folder: Path) -> None:
+        networks.train_teacher(self._english, folder)
 
-    def _train_lexicons(self, folder: Path) -> None:
-        (folder / "lexicon").mkdir()
-        signals = lexicons.train_english(self._english, folder / "lexicon")
-        np.savez(folder / "left_out.npz", allow_pickle=False, **signals)
-        turkish = lexicons.train_turkish(self._data, folder / "lexicon")
+    def _student(self, folder: Path) -> None:
+        networks.train_student(self._english, folder)
+
+    def _distilled(self, folder: Path) -> None:
+        teacher = self._step(self._full_encoder)
+        tokenizer = Tokenizer(teacher / TOKENIZER, EncoderConfig.read(teacher).max_tokens)
+        encode, student = open_encoder(teacher), self._step(self._student)
+        networks.distil(self._english, lambda it: encode(tokenizer.encode(it)), student, folder)
+
+    def _compact_encoder(self, folder: Path) -> None:
+        encoder = STUDENT.load(self._step(self._distilled))
+        save_tokenizer(STUDENT.pretrained, folder)
+        tokenizer = Tokenizer(folder / TOKENIZER, encoder.config.max_tokens)
+        tokens = tokenizer.encode(map(lead, self._english.held_out.texts))
+        encoder.config = set_exits(encoder.config, self._english, predict(encoder, tokens))
+        export(encoder, folder)
+
+    def _full_encoder(self, folder: Path) -> None:
+        export(TEACHER.load(self._step(self._teacher)), folder)
+        save_tokenizer(TEACHER.pretrained, folder)
+
+    def _adapters(self, folder: Path) -> None:
+        trained = load_file(self._step(self._teacher) / TRAINED)
+        save_file(trained, folder / ADAPTERS, {"pretrained": TEACHER.pretrained})
+
+    def _lexicons(self, folder: Path) -> None:
+        (folder / "lexicon").mkdir(exist_ok=True)
+        fit_lexicon_model("en", self._english.training).save(folder / "lexicon")
+        turkish = train_turkish(self._data, folder / "lexicon")
         (folder / "tr.json").write_text(turkish.model_dump_json(), encoding="utf-8")
 
-    def _export_student(self, folder: Path) -> None:
-        encoder = load_pretrained(self._plan.student, self._plan.exit_layers)
-        apply_weights(encoder, load_file(Run(self._work, "student", None).weights))
-        encoder.config = set_exits(encoder.config, self._english, self._left_out("student"))
-        export(encoder, folder)
-        save_tokenizer(self._plan.student, folder)
+    def _topics(self, folder: Path) -> None:
+        topics.build(self._data, folder)
 
-    def _export_teacher(self, folder: Path) -> None:
-        encoder = load_pretrained(self._plan.teacher)
-        apply_weights(encoder, load_file(Run(self._work, "teacher", None).weights))
-        export(encoder, folder)
-        save_tokenizer(self._plan.teacher, folder)
+    def _meaning(self, folder: Path) -> None:
+        meaning.build(self._data, folder)
 
-    def _save_adapters(self, folder: Path) -> None:
-        trained = load_file(Run(self._work, "teacher", None).weights)
-        save_file(trained, folder / ADAPTERS, {"pretrained": self._plan.teacher})
+    def _splice_finder(self, folder: Path) -> None:
+        threshold = pictures.build_splice_finder(self._data, folder / "ela")
+        (folder / "threshold.json").write_text(json.dumps(threshold))
 
-    def _left_out(self, role: str) -> Floats:
-        """Each row's [stages, heads] log-odds from the model that was trained without its fold."""
-        by_fold = [np.load(Run(self._work, role, fold).logits) for fold in range(FOLDS)]
-        return np.asarray(np.choose(self._english.folds[:, None], by_fold), np.float32)
+    def _vilbert(self, folder: Path) -> None:
+        pictures.build_vilbert(self._data, folder)
 
-    def _judge_english(
-        self, role: str, encoder: Path, text: Path
-    ) -> tuple[Language, dict[str, float]]:
-        inline: Mapping[str, Floats] = dict(np.load(text / "left_out.npz"))
-        logits = EncoderConfig.read(encoder).blend(list(self._left_out(role)))
-        judging = judge_english(self._english, inline, logits)
-        known = kept_out(self._data) | set(map(fingerprint, self._english.examples.texts))
-        threshold = judging.thresholds.satire
-        body = fit_body_fusion(self._data, known, read_with(encoder), threshold)
-        language = Language(
+    def _manifest(self, name: str, encoder: Path) -> Manifest:
+        english, lexicons, read = self._english, self._step(self._lexicons), read_with(encoder)
+        inline = LexiconModel.load(lexicons / "lexicon", "en").read(english.held_out.texts)
+        judging = judge_english(english, inline.signals | read(english.held_out.texts))
+        known = kept_out(self._data) | set(map(fingerprint, english.training.texts))
+        body = fit_body_fusion(self._data, known, read, judging.thresholds.satire)
+        in_english = Language(
             heads=judging.heads | {"satire": [body, judging.heads["satire"][-1]]},
             encoder=True,
             thresholds=judging.thresholds,
             min_words=LENGTHS_TRIED[0],
         )
-        return language, judging.figures
+        in_turkish = Language.model_validate_json((lexicons / "tr.json").read_bytes())
+        tampered = json.loads((self._step(self._splice_finder) / "threshold.json").read_bytes())
+        return Manifest(
+            name=name,
+            languages={"en": in_english, "tr": in_turkish},
+            tampered_threshold=tampered,
+            training_data=list(TRAINING_SETS),
+            figures=judging.figures,
+        )

@@ -1,4 +1,4 @@
-"""English exits, fusions and thresholds, set on folds that their models never saw."""
+"""English exits, fusions and thresholds, set on rows and outlets that no model trained on."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,11 +7,16 @@ import numpy as np
 
 from newsieve.classifier.fusion import fuse
 from newsieve.features.arrays import Floats, Mask
-from newsieve.features.odds import probability
 from newsieve.models.bert.config import EncoderConfig, Exit
 from newsieve.models.manifest import HEADS, Fusion, Head, Thresholds
 from newsieve.training.evaluation.ranking import Ranking
-from newsieve.training.shipped.english import CLAIM_SETS, ODD_NEWS, POST_SETS, English
+from newsieve.training.shipped.english import (
+    CLAIM_SETS,
+    HELD_OUT_OUTLETS,
+    ODD_NEWS,
+    POST_SETS,
+    English,
+)
 from newsieve.training.text.fusion import HeldOut, fit_fusion, inline_signals
 from newsieve.training.text.thresholds import exit_bound, threshold_at
 
@@ -25,6 +30,8 @@ TRUE_CLAIM_BUDGET = 0.07
 # The share of unseen satire, and of claims, that each exit may settle in error.
 SATIRE_LOST_AT_EXIT = 0.10
 CLAIMS_LOST_AT_EXIT = 0.02
+# Each has one satirical outlet and one of news.
+FOLDS = len(HELD_OUT_OUTLETS) // 2
 
 
 @dataclass(frozen=True)
@@ -35,7 +42,7 @@ class Judging:
 
 
 def set_exits(config: EncoderConfig, english: English, stage_logits: Floats) -> EncoderConfig:
-    is_satire, is_claim, _ = (english.examples.targets > 0.5).T
+    is_satire, is_claim, _ = (english.held_out.targets > 0.5).T
     exits = tuple(
         Exit(
             after_layer=exit.after_layer,
@@ -49,23 +56,22 @@ def set_exits(config: EncoderConfig, english: English, stage_logits: Floats) -> 
     return config.model_copy(update={"exits": exits})
 
 
-def judge_english(english: English, inline: Mapping[str, Floats], logits: Floats) -> Judging:
-    """`inline` and `logits` are for each row, from models that were trained without its fold."""
-    encoder = {f"bert.{head}": probability(logits[:, at]) for at, head in enumerate(HEADS)}
-    signals = {**inline, **encoder}
-    outlets = english.is_headline & (english.origins != ODD_NEWS)
+def judge_english(english: English, signals: Mapping[str, Floats]) -> Judging:
+    """From the signals of each held-out row."""
+    examples, outlets = english.held_out, np.isin(english.origins, HELD_OUT_OUTLETS)
     by_outlet = np.where(outlets, _outlet_weights(english), 0).astype(np.float32)
+    folds = np.arange(len(examples)) % FOLDS
+    folds[outlets] = [HELD_OUT_OUTLETS.index(name) % FOLDS for name in english.origins[outlets]]
     heads, scores = {}, {}
     for column, head in enumerate(HEADS):
-        weights = by_outlet if head == "satire" else english.examples.weights[:, column]
-        rows = HeldOut(signals, english.examples.targets[:, column] > 0.5, weights, english.folds)
-        rows = rows.take(weights > 0)
+        weights = by_outlet if head == "satire" else examples.weights[:, column]
+        rows = HeldOut(signals, examples.targets[:, column] > 0.5, weights, folds).take(weights > 0)
         # The inline signals take in the body, and here they were fitted on short texts alone.
         with_body = fit_fusion(rows, [f"bert.{head}"]).model_copy(update={"needs_body": True})
         heads[head] = [with_body, fit_fusion(rows, [f"bert.{head}", *inline_signals(head)])]
-        scores[head] = fuse(heads[head], signals, np.zeros(len(logits), np.bool_))
+        scores[head] = fuse(heads[head], signals, np.zeros(len(examples), np.bool_))
 
-    is_satire = english.examples.targets[:, 0] > 0.5
+    is_satire = examples.targets[:, 0] > 0.5
     thresholds = _thresholds(english, scores, outlets & ~is_satire, by_outlet)
     ranking = Ranking.of(is_satire[outlets], scores["satire"][outlets])
     figures = {
@@ -85,7 +91,7 @@ def _outlet_weights(english: English) -> Floats:
 def _thresholds(
     english: English, scores: Mapping[Head, Floats], news: Mask, weights: Floats
 ) -> Thresholds:
-    origins, is_false = english.origins, english.examples.targets[:, 2] > 0.5
+    origins, is_false = english.origins, english.held_out.targets[:, 2] > 0.5
     satire = max(
         threshold_at(scores["satire"][news], SATIRE_BUDGET, weights[news]),
         threshold_at(scores["satire"][origins == ODD_NEWS], ODD_NEWS_BUDGET),

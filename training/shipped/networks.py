@@ -1,13 +1,16 @@
-"""Trains the shipped encoders: a base-size teacher with adapters, and a small student."""
+"""Trains the shipped encoders: a base-size teacher with adapters, and a small student of it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 
-from newsieve.models.bert.adapters import add_adapters, trained_weights
+from newsieve.features.arrays import Floats
+from newsieve.features.odds import probability
+from newsieve.models.bert.adapters import add_adapters, apply_weights, trained_weights
 from newsieve.models.bert.config import TOKENIZER
 from newsieve.models.bert.encoder import Encoder
 from newsieve.models.bert.pretrained import load_pretrained, save_tokenizer
@@ -19,14 +22,35 @@ from newsieve.training.text.loop import Lesson, Recipe, fit
 
 TRAINED = "trained.safetensors"
 
-TEACHER = "FacebookAI/roberta-base"
-ADAPTER_RANK = 16
-TEACHER_ROWS = 64_000
-TEACHER_RECIPE = Recipe(epochs=1, learning_rate=6e-4, batch_texts=48)
 
-STUDENT = "sentence-transformers/all-MiniLM-L6-v2"
-EXIT_LAYERS = (1, 3)
+@dataclass(frozen=True)
+class Base:
+    pretrained: str
+    exit_layers: tuple[int, ...] = ()
+
+    def load(self, trained: Path | None = None) -> Encoder:
+        """As pretrained, or with what a training function left in that folder."""
+        torch.manual_seed(0)
+        encoder = load_pretrained(self.pretrained, self.exit_layers)
+        # Words that training never shows keep their meaning only if none of them moves.
+        encoder.embeddings.words.requires_grad_(False)
+        if trained:
+            apply_weights(encoder, load_file(trained / TRAINED))
+        return encoder
+
+
+TEACHER = Base("FacebookAI/roberta-base")
+ADAPTER_RANK = 16
+TEACHER_ROWS_PER_EPOCH = 64_000
+TEACHER_RECIPE = Recipe(epochs=2, learning_rate=6e-4, batch_texts=48, dropout=False)
+
+STUDENT = Base("sentence-transformers/all-MiniLM-L6-v2", exit_layers=(1, 3))
 STUDENT_RECIPE = Recipe(epochs=2, learning_rate=2e-4, batch_texts=128)
+
+DISTILLED_ROWS = 100_000
+DISTIL_RECIPE = Recipe(epochs=1, learning_rate=1.5e-4, batch_texts=96, temperature=2, dropout=False)
+# For each head, how much of a real row's target is its label. The rest is the teacher's answer.
+LABEL_SHARES = np.array([0.3, 0.3, 0.0], np.float32)
 
 NAME_SWAP_CHANCE = 0.3
 # How much each head (satire, claim, false) counts.
@@ -34,17 +58,38 @@ HEAD_WEIGHTS = np.array([1.0, 0.2, 1.0], np.float32)
 
 
 def train_teacher(english: English, folder: Path) -> None:
-    encoder, tokenizer = _start(TEACHER, (), folder)
+    encoder = TEACHER.load()
     add_adapters(encoder, ADAPTER_RANK)
-    examples = draw(english.training, TEACHER_ROWS, seed=0)
-    _learn_labels(encoder, tokenizer, examples, english.names, TEACHER_RECIPE, folder)
+
+    def lesson_for(epoch: int, tokenizer: Tokenizer) -> Lesson:
+        examples = draw(english.training, TEACHER_ROWS_PER_EPOCH, seed=epoch)
+        return _labels(examples, Augmenter(english.names, seed=epoch), tokenizer)
+
+    _train(TEACHER, encoder, lesson_for, TEACHER_RECIPE, folder)
 
 
 def train_student(english: English, folder: Path) -> None:
-    encoder, tokenizer = _start(STUDENT, EXIT_LAYERS, folder)
-    # Words that training never shows keep their meaning only if none of them moves.
-    encoder.embeddings.words.requires_grad_(False)
-    _learn_labels(encoder, tokenizer, english.training, english.names, STUDENT_RECIPE, folder)
+    def lesson_for(epoch: int, tokenizer: Tokenizer) -> Lesson:
+        return _labels(english.training, Augmenter(english.names, seed=epoch), tokenizer)
+
+    _train(STUDENT, STUDENT.load(), lesson_for, STUDENT_RECIPE, folder)
+
+
+def distil(
+    english: English, teacher: Callable[[Sequence[str]], Floats], student: Path, folder: Path
+) -> None:
+    """Teach the student the teacher's log-odds, on real rows and on as many invented ones."""
+
+    def lesson_for(epoch: int, tokenizer: Tokenizer) -> Lesson:
+        examples = draw(english.training, DISTILLED_ROWS, seed=TEACHER_RECIPE.epochs + epoch)
+        real = [text.headline for text in examples.texts]
+        texts = real + Augmenter(english.names, seed=epoch).invent(real)
+        targets = probability(teacher(texts) / DISTIL_RECIPE.temperature)
+        targets[: len(real)] += LABEL_SHARES * (examples.targets - targets[: len(real)])
+        weights = np.tile(examples.weights * HEAD_WEIGHTS, (2, 1))
+        return Lesson(tokenizer.encode(texts), targets, weights)
+
+    _train(STUDENT, STUDENT.load(student), lesson_for, DISTIL_RECIPE, folder)
 
 
 def draw(examples: Examples, rows: int, seed: int) -> Examples:
@@ -56,25 +101,20 @@ def draw(examples: Examples, rows: int, seed: int) -> Examples:
     return Examples(sample.texts, sample.targets, balance(sample.targets, weights))
 
 
-def _start(name: str, exit_layers: Sequence[int], folder: Path) -> tuple[Encoder, Tokenizer]:
-    torch.manual_seed(0)
-    encoder = load_pretrained(name, exit_layers)
-    save_tokenizer(name, folder)
-    return encoder, Tokenizer(folder / TOKENIZER, encoder.config.max_tokens)
+def _labels(examples: Examples, augmenter: Augmenter, tokenizer: Tokenizer) -> Lesson:
+    texts = (augmenter.swap_names(text.headline, NAME_SWAP_CHANCE) for text in examples.texts)
+    return Lesson(tokenizer.encode(texts), examples.targets, examples.weights * HEAD_WEIGHTS)
 
 
-def _learn_labels(
+def _train(
+    base: Base,
     encoder: Encoder,
-    tokenizer: Tokenizer,
-    examples: Examples,
-    names: dict[str, int],
+    lesson_for: Callable[[int, Tokenizer], Lesson],
     recipe: Recipe,
     folder: Path,
 ) -> None:
-    def lesson_for(epoch: int) -> Lesson:
-        augmenter = Augmenter(names, seed=epoch)
-        texts = (augmenter.swap_names(text.headline, NAME_SWAP_CHANCE) for text in examples.texts)
-        return Lesson(tokenizer.encode(texts), examples.targets, examples.weights * HEAD_WEIGHTS)
-
-    fit(encoder, lesson_for, recipe, folder / "checkpoint.safetensors")
+    save_tokenizer(base.pretrained, folder)
+    tokenizer = Tokenizer(folder / TOKENIZER, encoder.config.max_tokens)
+    checkpoint = folder / "checkpoint.safetensors"
+    fit(encoder, lambda epoch: lesson_for(epoch, tokenizer), recipe, checkpoint)
     save_file(trained_weights(encoder), folder / TRAINED)

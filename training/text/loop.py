@@ -48,6 +48,8 @@ class Recipe:
     seed: int = 0
     temperature: float = 1.0
     """Divides the log-odds in the loss; a teacher's targets must be softened alike."""
+    dropout: bool = True
+    """It only costs time where no row is seen often."""
 
 
 def best_device() -> torch.device:
@@ -59,7 +61,7 @@ def fit(
 ) -> None:
     """Train the parameters that need gradients. Every epoch's lesson has the same length."""
     device = best_device()
-    encoder.to(device).train()
+    encoder.to(device).train(recipe.dropout)
     trained = [parameter for parameter in encoder.parameters() if parameter.requires_grad]
     optimiser = torch.optim.AdamW(trained, recipe.learning_rate, (0.9, 0.98), fused=True)
     step = restore(checkpoint, optimiser)
@@ -104,13 +106,13 @@ def predict(encoder: Trainable, tokens: Tokens) -> Floats:
 def _forward(encoder: Trainable, tokens: Tokens, device: torch.device) -> Tensor:
     packed = PackedRows(tokens, encoder.config.max_tokens, device)
     with (
-        torch.autocast(device.type, torch.bfloat16, enabled=_fast_in_bf16(device)),
+        torch.autocast(device.type, torch.bfloat16, enabled=fast_in_bf16(device)),
         sdpa_kernel(ATTENTION_KERNELS),
     ):
         return torch.stack(encoder(packed.ids, packed.positions, packed)).float()
 
 
-def _fast_in_bf16(device: torch.device) -> bool:
+def fast_in_bf16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))

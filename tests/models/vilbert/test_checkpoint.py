@@ -47,7 +47,9 @@ class Published:
         return self.norm(pattern.format("LayerNorm"), x + dense)
 
     def feed_forward(self, prefix, x):
-        inner = self.linear(f"{prefix}intermediate.dense", x, 20 if x.shape[-1] == TEXT else PICTURE)
+        inner = self.linear(
+            f"{prefix}intermediate.dense", x, 20 if x.shape[-1] == TEXT else PICTURE
+        )
         return self.merge(f"{prefix}output.{{}}", functional.gelu(inner), x)
 
     def layer(self, key, x, heads):

@@ -27,7 +27,9 @@ def test_a_detector_gives_each_picture_its_own_boxes(tmp_path, pair_settings):
     sizes = {"encoder_layers": 1, "decoder_layers": 1, "encoder_ffn_dim": 8, "decoder_ffn_dim": 8}
     detr = transformers.DetrConfig(backbone_config=backbone, d_model=32, init_std=0.2, **sizes)
     transformers.DetrForObjectDetection(detr).save_pretrained(tmp_path)
-    config = pair_settings.regions.model_copy(update={"kind": "detector", "detector": str(tmp_path)})
+    config = pair_settings.regions.model_copy(
+        update={"kind": "detector", "detector": str(tmp_path)}
+    )
 
     _, boxes = RegionExtractor(config, 2, "cpu")(THUMBNAILS[:2])
     assert boxes.shape == (2, 5, 5)

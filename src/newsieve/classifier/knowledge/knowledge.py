@@ -84,9 +84,7 @@ class Knowledge:
                 if outlet := self._outlets.of(item):
                     precedence.apply_outlet(verdict, outlet)
             if self._checks or self._pictures or self._decisions:
-                rows = zip(
-                    verdicts, _wordings(batch), findings.fingerprints, strict=True
-                )
+                rows = zip(verdicts, _wordings(batch), findings.fingerprints, strict=True)
                 for row in rows:
                     self._overrule_repeat(*row)
 

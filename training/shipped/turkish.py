@@ -1,31 +1,15 @@
-"""The `lexicon` part that both shipped bundles share: English and Turkish."""
+"""The Turkish model that both shipped bundles share."""
 
 from pathlib import Path
 
-import numpy as np
-
-from newsieve.features.arrays import Floats
 from newsieve.models.manifest import Language
-from newsieve.training.shipped.english import FOLDS, English, read_set
+from newsieve.training.shipped.english import read_set
 from newsieve.training.text.corpus import build_corpus
 from newsieve.training.text.language import train_language
-from newsieve.training.text.lexicon import fit_lexicon_model
 from newsieve.training.text.settings import TrainSettings
 
 # Under the usual 3%, since there is only one Turkish news outlet to set it on.
 TURKISH_BUDGET = 0.02
-
-
-def train_english(english: English, part: Path) -> dict[str, Floats]:
-    """Writes the tables. Returns each row's signals from tables fitted without its fold."""
-    fit_lexicon_model("en", english.without(None)).save(part)
-    signals: dict[str, Floats] = {}
-    for fold in range(FOLDS):
-        rows = np.flatnonzero(english.folds == fold)
-        model = fit_lexicon_model("en", english.without(fold))
-        for name, values in model.read(english.examples.take(rows).texts).signals.items():
-            signals.setdefault(name, np.zeros(len(english.folds), np.float32))[rows] = values
-    return signals
 
 
 def train_turkish(data: Path, part: Path) -> Language:
