@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from typing import Any
 
-from faust import Stream
+from faust import Stream, StreamT
 
 from newsieve.classifier import Classifier
 from newsieve.feeds.picture_download import PictureDownloader
@@ -78,7 +78,8 @@ def _app(settings: WorkerSettings, agent: JudgingAgent) -> BatchApp:
     app = BatchApp(settings.kafka, most_open=settings.threads + 1)
 
     @app.agent(app.reading(KafkaTopic.NEWS, KafkaTopic.SOCIAL))
-    async def judge(stream: Stream[Any]) -> None:
+    async def judge(stream: StreamT[Any]) -> None:
+        assert isinstance(stream, Stream)
         try:
             await agent.run(stream)
         except BaseException as error:

@@ -92,7 +92,8 @@ def train_finder(
 
 def _example(maker: SpliceMaker, random: np.random.Generator, size: Size) -> _Example:
     pixels, mask = maker.example(random, size)
-    return _Example(*finder_inputs(pixels), block_sums(mask / np.float32(255)) / BLOCK**2)
+    shares = np.asarray(mask / (255 * BLOCK**2), np.float32)
+    return _Example(*finder_inputs(pixels), block_sums(shares))
 
 
 def _windows(example: _Example, random: np.random.Generator) -> list[_Example]:

@@ -80,7 +80,7 @@ def _layered(photograph: Photograph) -> Layered:
 
 
 def _one_of(random: np.random.Generator, choices: Sequence[T]) -> T:
-    return choices[random.integers(len(choices))]
+    return choices[int(random.integers(len(choices)))]
 
 
 def _one_covering(random: np.random.Generator, choices: Sequence[Layered], size: Size) -> Layered:
@@ -157,7 +157,7 @@ def _caption(random: np.random.Generator, picture: Layered) -> None:
     left, top = _corner(random, (width // 2, height), (0, 24))
     colour = _one_of(random, ["white", "white", "black", "yellow", "red"])
     if random.random() < 0.5:
-        bar = (left * random.integers(2), top, width, top + random.integers(20, 48))
+        bar = (left * int(random.integers(2)), top, width, top + int(random.integers(20, 48)))
         picture.image.paste(tuple(random.integers(256, size=3).tolist()), bar)
         picture.mask.paste(0, bar)
     letters = "".join(random.choice(list("eeettaaoinsrhld   NEWS"), random.integers(4, 20)))

@@ -11,7 +11,7 @@ if len(sys.argv) not in (3, 4):
     sys.exit(__doc__)
 logging.basicConfig(format="%(message)s")
 logging.getLogger("newsieve").setLevel(logging.INFO)
-data, work, out = map(Path, [*sys.argv[1:], SHIPPED][:3])
+data, work, out = map(Path, [*sys.argv[1:], str(SHIPPED)][:3])
 build = Build(data, work)
 build.write_compact(out / "compact")
 build.write_full(out / "full")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from newsieve.features.arrays import Indices, Mask
+from newsieve.features.arrays import Indices
 from newsieve.features.language import UNKNOWN, detect_languages
 from newsieve.features.text import Text, prepare
 from newsieve.models.manifest import HEADS, Head
@@ -52,11 +52,11 @@ def build_corpus(
             "Leaving out %d rows: repeats, or without words or a class.", len(rows) - len(kept)
         )
     rows, texts = [rows[row] for row in kept], [texts[row] for row in kept]
-    _refuse_too_few(targets[kept], weights[kept], weights.any(axis=0))
+    _refuse_too_few(targets[kept], weights[kept], np.flatnonzero(weights.any(axis=0)))
     targets, weights = targets[kept], weights[kept]
 
     language = settings.language or _commonest_language(rows, texts)
-    folds, split_by = assign_folds(rows, targets.any(axis=1), settings.split_by, settings.seed)
+    folds, split_by = assign_folds(rows, targets.max(axis=1) > 0, settings.split_by, settings.seed)
     held_out = "at random" if split_by == "random" else f"by {split_by}"
     log.info("Training on %d rows in %s, held out %s.", len(rows), language, held_out)
     mixed, origins = mix_lengths(texts, settings.seed)
@@ -94,8 +94,8 @@ def _refuse_overlap(
         )
 
 
-def _refuse_too_few(targets: np.ndarray, weights: np.ndarray, wanted: Mask) -> None:
-    for column in np.flatnonzero(wanted):
+def _refuse_too_few(targets: np.ndarray, weights: np.ndarray, columns: Indices) -> None:
+    for column in columns:
         positives = int(targets[:, column].sum())
         genuine = int(weights[:, column].sum()) - positives
         if min(positives, genuine) < FEWEST_PER_CLASS:

@@ -23,7 +23,7 @@ class Examples:
 
     @property
     def heads(self) -> list[Head]:
-        return [head for head, used in zip(HEADS, self.weights.any(axis=0), strict=True) if used]
+        return [head for column, head in enumerate(HEADS) if self.weights[:, column].any()]
 
     def take(self, rows: Indices) -> "Examples":
         return Examples([self.texts[row] for row in rows], self.targets[rows], self.weights[rows])
@@ -41,4 +41,4 @@ def balance(targets: Floats, weights: Floats) -> Floats:
     half = np.count_nonzero(weights, axis=0) / 2
     positive = np.maximum((weights * targets).sum(axis=0), 1e-9)
     negative = np.maximum((weights * (1 - targets)).sum(axis=0), 1e-9)
-    return (weights * half / np.where(targets > 0.5, positive, negative)).astype(np.float32)
+    return np.asarray(weights * half / np.where(targets > 0.5, positive, negative), np.float32)

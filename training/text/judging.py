@@ -44,7 +44,7 @@ class Validation:
         signals: dict[str, Floats] = {}
         for fold, reader in self.readers.items():
             rows = np.flatnonzero(folds == fold)
-            for name, values in reader([texts[row] for row in rows]).items():
+            for name, values in reader([texts[row] for row in rows.tolist()]).items():
                 signals.setdefault(name, np.full(len(texts), np.nan, np.float32))[rows] = values
         return signals
 
@@ -84,7 +84,7 @@ def judge_head(
         read = validation.read(openings, validation.folds[genuine_rows[rows]])
         return fuse(fusions, read, _with_body(openings)) > threshold
 
-    genuine_texts = [examples.texts[row] for row in genuine_rows]
+    genuine_texts = [examples.texts[row] for row in genuine_rows.tolist()]
     min_words = fewest_words(genuine_texts, flagged, BUDGET_SLACK * flag_rate)
     return HeadJudging(fusions, threshold, min_words, scores)
 

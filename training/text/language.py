@@ -144,7 +144,7 @@ def _picture_signals(
         rows = np.flatnonzero(trains[: len(corpus.rows)])
         logits = np.full(len(held), np.nan, np.float32)
         logits[whole] = train_vilbert(
-            [corpus.rows[row] for row in rows],
+            [corpus.rows[row] for row in rows.tolist()],
             corpus.examples.targets[rows, column] > 0.5,
             [corpus.rows[row] for row in held[whole]],
             head,

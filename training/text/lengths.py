@@ -42,7 +42,7 @@ def fewest_words(
 
     `flagged` judges the openings of the given rows.
     """
-    sample = np.arange(0, len(genuine), 1 + len(genuine) // MOST_TEXTS_TRIED)
+    sample = range(0, len(genuine), 1 + len(genuine) // MOST_TEXTS_TRIED)
     fewest = LENGTHS_TRIED[0]
     for words, next_words in pairwise(LENGTHS_TRIED):
         rows = np.array([row for row in sample if len(genuine[row].words) > words], np.intp)

@@ -114,7 +114,7 @@ def _forward(encoder: Trainable, tokens: Tokens, device: torch.device) -> Tensor
 
 def fast_in_bf16(device: torch.device) -> bool:
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 

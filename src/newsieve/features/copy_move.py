@@ -61,7 +61,8 @@ def _match_under(detail: Floats, shift: tuple[int, int]) -> Floats:
     energy = _blur(block_sums(detail * detail + moved * moved))
     match = 2 * _blur(block_sums(detail * moved)) / (energy + 4)
     at_other_end = np.roll(match, [-round(step / BLOCK) for step in shift], (0, 1))
-    return np.maximum(match, at_other_end)
+    at_either_end: Floats = np.maximum(match, at_other_end)
+    return at_either_end
 
 
 def block_sums(plane: Floats) -> Floats:

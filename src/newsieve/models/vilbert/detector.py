@@ -8,11 +8,12 @@ from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn import functional
 from transformers import DetrConfig, DetrForObjectDetection, PreTrainedConfig, ResNetConfig
-from transformers.utils import cached_file
+from transformers.utils.hub import cached_file
 
 from newsieve.models.network import Device
 
 _SIDE = 448
+_LAST_STAGE = {"out_features": ["stage4"]}
 # DETR is published with a ResNet in timm's names, and timm would bring torchvision with it.
 _TIMM_NAMES = {
     r"model\.conv1\.": "model.embedder.embedder.convolution.",
@@ -29,13 +30,13 @@ class Detector:
     def __init__(self, name: str, device: Device) -> None:
         published, _ = PreTrainedConfig.get_config_dict(name)
         published.pop("backbone", None)
-        published.setdefault("backbone_config", ResNetConfig(out_features=["stage4"]))
+        published.setdefault("backbone_config", ResNetConfig.from_dict(_LAST_STAGE))
         weights = load_file(Path(str(cached_file(name, "model.safetensors"))))
         self._model = DetrForObjectDetection.from_pretrained(
             None,
             config=DetrConfig(**published),
             state_dict={_without_timm(key): tensor for key, tensor in weights.items()},
-        ).to(device)  # type: ignore[arg-type]
+        ).to(device)
 
     def corners(self, pictures: Tensor, count: int) -> Tensor:
         """Left, top, right and bottom, from 0 to 1, of each picture's likeliest objects."""

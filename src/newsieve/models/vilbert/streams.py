@@ -55,4 +55,4 @@ class Padded:
 
 
 def _by_head(qkv: Tensor, heads: int) -> Tensor:
-    return qkv.unflatten(-1, (3, heads, -1)).permute(2, 0, 3, 1, 4)
+    return torch.unflatten(qkv, -1, (3, heads, -1)).permute(2, 0, 3, 1, 4)
