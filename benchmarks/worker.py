@@ -85,6 +85,18 @@ class Bench:
                 rates.append(_per_cpu_second(pids[0], traffic, self.held_out))
         return median(rates)
 
+    def full_per_cpu_second(self) -> float:
+        kafka = self._new_topics()
+        worker = WorkerProcess(kafka, self._folder, "--bundle", "full")
+        try:
+            asyncio.run(worker.wait_ready())
+            with closing(Traffic(kafka)) as traffic:
+                traffic.seconds_for(self._warm_up[:200])
+                headlines = self.held_out[: self._sizes.onnx]
+                return _per_cpu_second(worker.process.pid, traffic, headlines)
+        finally:
+            worker.kill()
+
     def under_load(self) -> dict[str, float]:
         with self._workers([None]) as (traffic, pids):
             top_rate = self._sizes.sustained / traffic.seconds_for(
@@ -148,6 +160,7 @@ def measure(bench: Bench, sizes: Sizes) -> Iterator[tuple[str, float]]:
     yield "worker_per_cpu_second", (worker := bench.per_cpu_second(NEWSIEVE))
     yield "times_the_usual_build", worker / usual
     yield "times_onnx_int8", worker / onnx
+    yield "worker_with_full_per_cpu_second", bench.full_per_cpu_second()
     yield "all_but_the_models_per_cpu_second", bench.per_cpu_second(MODELLESS)
     yield from bench.under_load().items()
     cores = sorted(os.sched_getaffinity(0))

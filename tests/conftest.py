@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+# On tiny models more threads gain nothing, and on a busy machine they spin for minutes.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 pytest_plugins = [
     f"support.{path.stem}" for path in sorted(Path(__file__).parent.glob("support/*_fixtures.py"))
 ]

@@ -6,7 +6,6 @@ import pytest
 from click.testing import CliRunner
 
 from newsieve.cli.main import main
-from newsieve.models.bundle import Bundle
 from support.feed_samples import BLUESKY_LIKE, BLUESKY_POST
 from support.mixed_items import mixed_items
 
@@ -70,8 +69,6 @@ def test_knowledge_files_apply(tmp_path):
 
 
 def test_heat_maps_are_drawn_for_the_items_with_pictures(tmp_path):
-    if "ela" not in Bundle.open("compact").parts:
-        pytest.skip("the bundle has no ela part")
     lines = "\n".join(item.model_dump_json() for item in mixed_items())
     assert classify("-", "--heatmaps", tmp_path, stdin=lines).exit_code == 0
     assert [path.name for path in tmp_path.iterdir()] == ["picture.jpg"]

@@ -1,9 +1,8 @@
 """Invented headlines whose class can be learnt from a few words, and tiny encoders to learn it."""
 
-import functools
 import json
-import operator
 import random
+from itertools import chain
 
 WORDS = {
     "en": (
@@ -44,14 +43,7 @@ def write_tiny_encoder(folder, kind="Bert", **sizes):
     import torch
     import transformers
 
-    words = [
-        "[PAD]",
-        "[UNK]",
-        "[CLS]",
-        "[SEP]",
-        "[MASK]",
-        *functools.reduce(operator.iadd, WORDS["en"], []),
-    ]
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *chain(*WORDS["en"])]
     tokenizer = transformers.BertTokenizer(vocab={word: at for at, word in enumerate(words)})
     tokenizer.save_pretrained(folder)
     sizes = {

@@ -1,4 +1,4 @@
-"""Finds a region that was copied from elsewhere in the same picture. Resaving does not hide it."""
+"""Finds a region that was copied from elsewhere in the same picture, by its fine texture."""
 
 import numpy as np
 from scipy import fft, ndimage

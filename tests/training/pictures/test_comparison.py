@@ -10,9 +10,8 @@ from support.picture_parts import agreement_rows, is_false
 
 def test_vilbert_learns_agreement_while_either_modality_alone_stays_at_chance(pair_settings):
     rows = agreement_rows(500)
-    table = compare(rows, is_false(rows), np.arange(500) >= 300, replace(pair_settings, epochs=14))
+    table = compare(rows, is_false(rows), np.arange(500) >= 300, replace(pair_settings, epochs=40))
     accuracy = {name: figures["accuracy"].value for name, figures in table.figures.items()}
-    print(accuracy)
     assert accuracy["ViLBERT"] > 0.9
     assert max(accuracy["text only"], accuracy["picture only"], accuracy["ELA network"]) < 0.6
 
