@@ -19,6 +19,7 @@ from newsieve.classifier import Classifier, ClassifierSettings
 from newsieve.schemas import Item, Label
 from newsieve.training.shipped.english import (
     CLAIM_SETS,
+    CLICKBAIT,
     HELD_OUT_OUTLETS,
     ODD_NEWS,
     POST_SETS,
@@ -67,7 +68,7 @@ def held_out_rows(classifier: Classifier, data: Path) -> None:
     english = load_english(data)
     texts = np.array([text.headline for text in english.held_out.texts], object)
     is_true = english.held_out.targets[:, 2] < 0.5
-    groups = {name: english.origins == name for name in (*HELD_OUT_OUTLETS, ODD_NEWS)}
+    groups = {name: english.origins == name for name in (*HELD_OUT_OUTLETS, ODD_NEWS, CLICKBAIT)}
     groups["posts"] = np.isin(english.origins, POST_SETS)
     groups["true claims"] = np.isin(english.origins, CLAIM_SETS) & is_true
     for name, rows in groups.items():

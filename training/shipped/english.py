@@ -36,13 +36,14 @@ KEPT_OUT = (
     "fakeddit/test",
 )
 
-# True but odd stories. It mixes outlets, so it is split by row, as claims and posts are.
+# Sensational but genuine. Each mixes unnamed outlets, so it is split by row, as posts are.
 ODD_NEWS = "reddit/nottheonion"
+CLICKBAIT = "stop-clickbait/clickbait"
 HELD_OUT_ONE_IN = 10
 # No shipped model trains on these, so they show how one meets an outlet that it has never seen.
 HELD_OUT_OUTLETS = (
-    *("chaser.com.au", "newyorker.com", "reductress.com", "thecivilian.co.nz"),
-    *("euronews.com", "stop-clickbait/clickbait", "thetimes.co.uk", "wsj.com"),
+    *("chaser.com.au", "thecivilian.co.nz"),
+    *("euronews.com", "thetimes.co.uk", "wsj.com"),
 )
 ROWS_PER_HELD_OUT_OUTLET = 1500
 
@@ -81,7 +82,8 @@ def load_english(data: Path) -> English:
                 continue
             seen.add(key)
             event = row.group if name in CLAIM_SETS and row.group else key
-            drawn = origin in (name, ODD_NEWS) and crc32(event.encode()) % HELD_OUT_ONE_IN == 0
+            by_row = origin in (name, ODD_NEWS, CLICKBAIT)
+            drawn = by_row and crc32(event.encode()) % HELD_OUT_ONE_IN == 0
             texts.append(text)
             origins.append(origin)
             labels.append(row.label)
@@ -104,7 +106,7 @@ def _examples(texts: list[Text], origins: NDArray[np.str_], labels: NDArray[np.s
 
     # Small outlets count for more than their size, so that no few house styles define satire.
     sizes = Counter(origins.tolist())
-    satire = np.array([max(sizes[origin], 1000) ** -0.5 for origin in origins.tolist()])
+    satire = np.array([max(sizes[origin], 1000) ** -0.25 for origin in origins.tolist()])
     satire[is_claim] /= 2
     # Disaster posts are neither clearly claims nor clearly not.
     claim = origins != "pairs/train"

@@ -12,6 +12,7 @@ from newsieve.models.manifest import HEADS, Fusion, Head, Thresholds
 from newsieve.training.evaluation.ranking import Ranking
 from newsieve.training.shipped.english import (
     CLAIM_SETS,
+    CLICKBAIT,
     HELD_OUT_OUTLETS,
     ODD_NEWS,
     POST_SETS,
@@ -30,8 +31,9 @@ TRUE_CLAIM_BUDGET = 0.07
 # The share of unseen satire, and of claims, that each exit may settle in error.
 SATIRE_LOST_AT_EXIT = 0.10
 CLAIMS_LOST_AT_EXIT = 0.02
-# Each has one satirical outlet and one of news.
-FOLDS = len(HELD_OUT_OUTLETS) // 2
+JUDGED_OUTLETS = (*HELD_OUT_OUTLETS, CLICKBAIT)
+# Each has one satirical outlet and two of news.
+FOLDS = 2
 
 
 @dataclass(frozen=True)
@@ -58,10 +60,10 @@ def set_exits(config: EncoderConfig, english: English, stage_logits: Floats) -> 
 
 def judge_english(english: English, signals: Mapping[str, Floats]) -> Judging:
     """From the signals of each held-out row."""
-    examples, outlets = english.held_out, np.isin(english.origins, HELD_OUT_OUTLETS)
+    examples, outlets = english.held_out, np.isin(english.origins, JUDGED_OUTLETS)
     by_outlet = np.where(outlets, _outlet_weights(english), 0).astype(np.float32)
     folds = np.arange(len(examples)) % FOLDS
-    folds[outlets] = [HELD_OUT_OUTLETS.index(name) % FOLDS for name in english.origins[outlets]]
+    folds[outlets] = [JUDGED_OUTLETS.index(name) % FOLDS for name in english.origins[outlets]]
     heads, scores = {}, {}
     for column, head in enumerate(HEADS):
         weights = by_outlet if head == "satire" else examples.weights[:, column]
@@ -85,7 +87,7 @@ def judge_english(english: English, signals: Mapping[str, Floats]) -> Judging:
 def _outlet_weights(english: English) -> Floats:
     """Each outlet is one vote on how a new outlet will look; a very small one is less."""
     _, outlet, sizes = np.unique(english.origins, return_inverse=True, return_counts=True)
-    return np.asarray(1 / np.maximum(sizes[outlet], 1000), np.float32)
+    return np.asarray(1 / np.maximum(sizes[outlet], 500), np.float32)
 
 
 def _thresholds(

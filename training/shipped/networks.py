@@ -32,8 +32,6 @@ class Base:
         """As pretrained, or with what a training function left in that folder."""
         torch.manual_seed(0)
         encoder = load_pretrained(self.pretrained, self.exit_layers)
-        # Words that training never shows keep their meaning only if none of them moves.
-        encoder.embeddings.words.requires_grad_(False)
         if trained:
             apply_weights(encoder, load_file(trained / TRAINED))
         return encoder
@@ -42,17 +40,17 @@ class Base:
 TEACHER = Base("FacebookAI/roberta-base")
 ADAPTER_RANK = 16
 TEACHER_ROWS_PER_EPOCH = 64_000
-TEACHER_RECIPE = Recipe(epochs=2, learning_rate=6e-4, batch_texts=48, dropout=False)
+TEACHER_RECIPE = Recipe(epochs=3, learning_rate=6e-4, batch_texts=48, dropout=False)
 
 STUDENT = Base("sentence-transformers/all-MiniLM-L6-v2", exit_layers=(1, 3))
-STUDENT_RECIPE = Recipe(epochs=2, learning_rate=2e-4, batch_texts=128)
+STUDENT_RECIPE = Recipe(epochs=3, learning_rate=2e-4, batch_texts=128)
 
 DISTILLED_ROWS = 100_000
 DISTIL_RECIPE = Recipe(epochs=1, learning_rate=1.5e-4, batch_texts=96, temperature=2, dropout=False)
 # For each head, how much of a real row's target is its label. The rest is the teacher's answer.
 LABEL_SHARES = np.array([0.3, 0.3, 0.0], np.float32)
 
-NAME_SWAP_CHANCE = 0.3
+NAME_SWAP_CHANCE = 0.15
 # How much each head (satire, claim, false) counts.
 HEAD_WEIGHTS = np.array([1.0, 0.2, 1.0], np.float32)
 

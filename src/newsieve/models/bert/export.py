@@ -30,19 +30,33 @@ class _Int8Linear(nn.Module):
         self.bias = linear.bias
 
     def forward(self, tokens: Tensor) -> Tensor:
-        peak = tokens.abs().amax(dim=-1, keepdim=True).clamp(min=1e-6)
-        step, zero = torch.tensor(1 / INT8_PEAK), torch.tensor(128, dtype=torch.uint8)
+        rows = tokens.flatten(0, -2)
+        steps = self._peaks(rows) / INT8_PEAK
+        zero = torch.tensor(128, dtype=torch.uint8)
         codes = symbolic(
-            "::QuantizeLinear", (tokens / peak, step, zero), dtype=torch.uint8, shape=tokens.shape
+            "::QuantizeLinear",
+            (rows, steps, zero.expand_as(steps)),
+            {"axis": 0},
+            dtype=torch.uint8,
+            shape=rows.shape,
         )
         product = symbolic(
             "com.microsoft::MatMulIntegerToFloat",
-            (codes, self.codes, step, self.scale, zero),
+            (codes, self.codes, torch.tensor(1.0), self.scale, zero),
             dtype=torch.float32,
-            shape=(*tokens.shape[:-1], len(self.scale)),
+            shape=(rows.shape[0], len(self.scale)),
             version=1,
         )
-        return product * peak + self.bias
+        return (product * steps[:, None]).view(*tokens.shape[:-1], -1) + self.bias
+
+    def _peaks(self, rows: Tensor) -> Tensor:
+        return rows.abs().amax(dim=1).clamp(min=1e-6)
+
+
+class _Int8AfterGelu(_Int8Linear):
+    def _peaks(self, rows: Tensor) -> Tensor:
+        """GELU is never under -0.17, which spares a pass over the widest tensor."""
+        return rows.amax(dim=1).clamp(min=0.17)
 
 
 class _Int8Embedding(nn.Module):
@@ -115,7 +129,8 @@ def _in_int8(encoder: Encoder) -> Encoder:
     encoder.set_submodule("embeddings.words", _Int8Embedding(encoder.embeddings.words))
     for name, module in list(encoder.layers.named_modules()):
         if isinstance(module, nn.Linear):
-            encoder.layers.set_submodule(name, _Int8Linear(module))
+            kind = _Int8AfterGelu if name.endswith(".down") else _Int8Linear
+            encoder.layers.set_submodule(name, kind(module))
     return encoder
 
 
