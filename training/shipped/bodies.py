@@ -22,9 +22,12 @@ FOLDS = 5
 
 
 def fit_body_fusion(
-    data: Path, known: Collection[str], read: SignalReader, threshold: float
+    data: Path, known: Collection[str], read: SignalReader, headline: Fusion, threshold: float
 ) -> Fusion:
-    """`known` are the fingerprints of headlines that are in training or in a test file."""
+    """Adds the body's log-odds to the headline's, which so few articles could not refit.
+
+    `known` are the fingerprints of headlines that are in training or in a test file.
+    """
     texts: list[Text] = []
     labels = []
     for row in read_set(data, "articles/horne"):
@@ -37,9 +40,10 @@ def fit_body_fusion(
     folds = np.arange(len(texts)) // 2 % FOLDS
     rows = HeldOut(signals, classes == "satire", np.ones(len(texts), np.float32), folds)
     usable = ~np.isnan(signals["bert.body_satire"])
-    fusion = fit_fusion(rows.take(usable), ["bert.satire", "bert.body_satire"])
+    body = fit_fusion(rows.take(usable), ["bert.body_satire"])
+    fusion = Fusion(weights=headline.weights | body.weights, bias=headline.bias + body.bias)
 
     # Articles share the headlines' threshold, so they must keep to its budget.
-    genuine = fuse([fusion], signals, usable)[usable & (classes != "satire")]
+    genuine = fuse([fusion], signals, usable)[usable & (classes == "true")]
     excess = max(0.0, float(log_odds(threshold_at(genuine, SATIRE_BUDGET)) - log_odds(threshold)))
     return Fusion(weights=fusion.weights, bias=round(fusion.bias - excess, 4), needs_body=True)

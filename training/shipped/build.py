@@ -2,12 +2,15 @@
 
 import json
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 from safetensors.torch import load_file, save_file
 
+from newsieve.classifier.parallel import map_in_order
+from newsieve.features.arrays import Floats
 from newsieve.features.passages import lead
 from newsieve.models.bert.config import TOKENIZER, EncoderConfig
 from newsieve.models.bert.export import export
@@ -34,6 +37,8 @@ from newsieve.training.text.seen import fingerprint
 from newsieve.training.topics import shipped as topics
 
 log = logging.getLogger(__name__)
+
+TEXTS_AT_ONCE = 2048
 
 
 class Build:
@@ -81,8 +86,13 @@ class Build:
     def _distilled(self, folder: Path) -> None:
         teacher = self._step(self._full_encoder)
         tokenizer = Tokenizer(teacher / TOKENIZER, EncoderConfig.read(teacher).max_tokens)
-        encode, student = open_encoder(teacher), self._step(self._student)
-        networks.distil(self._english, lambda it: encode(tokenizer.encode(it)), student, folder)
+        encode = open_encoder(teacher)
+
+        def answers(texts: Sequence[str]) -> Floats:
+            parts = (texts[at : at + TEXTS_AT_ONCE] for at in range(0, len(texts), TEXTS_AT_ONCE))
+            return np.concatenate([*map_in_order(encode, map(tokenizer.encode, parts))])
+
+        networks.distil(self._english, answers, self._step(self._student), folder)
 
     def _compact_encoder(self, folder: Path) -> None:
         encoder = STUDENT.load(self._step(self._distilled))
@@ -124,9 +134,10 @@ class Build:
         inline = LexiconModel.load(lexicons / "lexicon", "en").read(english.held_out.texts)
         judging = judge_english(english, inline.signals | read(english.held_out.texts))
         known = kept_out(self._data) | set(map(fingerprint, english.training.texts))
-        body = fit_body_fusion(self._data, known, read, judging.thresholds.satire)
+        by_encoder, by_all = judging.heads["satire"]
+        body = fit_body_fusion(self._data, known, read, by_encoder, judging.thresholds.satire)
         in_english = Language(
-            heads=judging.heads | {"satire": [body, judging.heads["satire"][-1]]},
+            heads=judging.heads | {"satire": [body, by_all]},
             encoder=True,
             thresholds=judging.thresholds,
             min_words=LENGTHS_TRIED[0],

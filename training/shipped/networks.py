@@ -45,8 +45,8 @@ TEACHER_RECIPE = Recipe(epochs=3, learning_rate=6e-4, batch_texts=48, dropout=Fa
 STUDENT = Base("sentence-transformers/all-MiniLM-L6-v2", exit_layers=(1, 3))
 STUDENT_RECIPE = Recipe(epochs=3, learning_rate=2e-4, batch_texts=128)
 
-DISTILLED_ROWS = 100_000
-DISTIL_RECIPE = Recipe(epochs=1, learning_rate=1.5e-4, batch_texts=96, temperature=2, dropout=False)
+INVENTED_ROWS = 50_000
+DISTIL_RECIPE = Recipe(epochs=2, learning_rate=2e-4, batch_texts=128, temperature=2, dropout=False)
 # For each head, how much of a real row's target is its label. The rest is the teacher's answer.
 LABEL_SHARES = np.array([0.3, 0.3, 0.0], np.float32)
 
@@ -76,15 +76,17 @@ def train_student(english: English, folder: Path) -> None:
 def distil(
     english: English, teacher: Callable[[Sequence[str]], Floats], student: Path, folder: Path
 ) -> None:
-    """Teach the student the teacher's log-odds, on real rows and on as many invented ones."""
+    """Teach the student the teacher's log-odds, on the real rows and on invented ones."""
+    real, altered = english.training, draw(english.training, INVENTED_ROWS, seed=0)
+    texts = [text.headline for text in real.texts]
+    texts += Augmenter(english.names, seed=0).invent([text.headline for text in altered.texts])
+    if not (answers := folder / "teacher.npy").exists():
+        np.save(answers, teacher(texts))
+    targets = probability(np.load(answers) / DISTIL_RECIPE.temperature)
+    targets[: len(real)] += LABEL_SHARES * (real.targets - targets[: len(real)])
+    weights = (real + altered).weights * HEAD_WEIGHTS
 
-    def lesson_for(epoch: int, tokenizer: Tokenizer) -> Lesson:
-        examples = draw(english.training, DISTILLED_ROWS, seed=TEACHER_RECIPE.epochs + epoch)
-        real = [text.headline for text in examples.texts]
-        texts = real + Augmenter(english.names, seed=epoch).invent(real)
-        targets = probability(teacher(texts) / DISTIL_RECIPE.temperature)
-        targets[: len(real)] += LABEL_SHARES * (examples.targets - targets[: len(real)])
-        weights = np.tile(examples.weights * HEAD_WEIGHTS, (2, 1))
+    def lesson_for(_: int, tokenizer: Tokenizer) -> Lesson:
         return Lesson(tokenizer.encode(texts), targets, weights)
 
     _train(STUDENT, STUDENT.load(student), lesson_for, DISTIL_RECIPE, folder)
