@@ -46,7 +46,7 @@ STUDENT = Base("sentence-transformers/all-MiniLM-L6-v2", exit_layers=(1, 3))
 STUDENT_RECIPE = Recipe(epochs=3, learning_rate=2e-4, batch_texts=128)
 
 INVENTED_ROWS = 50_000
-DISTIL_RECIPE = Recipe(epochs=2, learning_rate=2e-4, batch_texts=128, temperature=2, dropout=False)
+DISTIL_RECIPE = Recipe(epochs=1, learning_rate=2e-4, batch_texts=128, temperature=2, dropout=False)
 # For each head, how much of a real row's target is its label. The rest is the teacher's answer.
 LABEL_SHARES = np.array([0.3, 0.3, 0.0], np.float32)
 

@@ -20,7 +20,7 @@ async def test_a_worker_killed_at_random_moments_loses_no_item(
     async with traffic.flowing():
         for _ in range(kills):
             worker = start_worker(real_kafka)
-            await worker.wait_ready()
+            await worker.wait_busy()
             await asyncio.sleep(moments.uniform(0, 1.5))
             worker.kill()
     start_worker(real_kafka)
