@@ -95,7 +95,8 @@ class Build:
         networks.distil(self._english, answers, self._step(self._student), folder)
 
     def _compact_encoder(self, folder: Path) -> None:
-        encoder = STUDENT.load(self._step(self._distilled))
+        # Half way between the two does better than either.
+        encoder = STUDENT.load(self._step(self._student), self._step(self._distilled))
         save_tokenizer(STUDENT.pretrained, folder)
         tokenizer = Tokenizer(folder / TOKENIZER, encoder.config.max_tokens)
         tokens = tokenizer.encode(map(lead, self._english.held_out.texts))

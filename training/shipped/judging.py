@@ -18,18 +18,20 @@ from newsieve.training.shipped.english import (
     POST_SETS,
     English,
 )
-from newsieve.training.text.fusion import HeldOut, fit_fusion, inline_signals
+from newsieve.training.text.fusion import STYLE_SIGNALS, HeldOut, fit_fusion, inline_signals
 from newsieve.training.text.thresholds import exit_bound, threshold_at
 
-# The 3% budget for genuine news. What is left is for pictures, and for claims like known ones.
-SATIRE_BUDGET = 0.024
+# The 3% budget for genuine news.
+SATIRE_BUDGET = 0.027
 SUSPECT_BUDGET = 0.003
-# A little under the promised 8%, 3% and 10%, since other rows will differ from these.
-ODD_NEWS_BUDGET = 0.065
+# Where a model that had seen no clickbait kept to the budget on left-out outlets, clickbait among
+# them, it flagged this much odd news. So this stands in for a sensational outlet never seen.
+ODD_NEWS_BUDGET = 0.032
+# A little under the promised 3% and 10%, since other rows will differ from these.
 POST_BUDGET = 0.02
-TRUE_CLAIM_BUDGET = 0.07
+TRUE_CLAIM_BUDGET = 0.06
 # The share of unseen satire, and of claims, that each exit may settle in error.
-SATIRE_LOST_AT_EXIT = 0.10
+SATIRE_LOST_AT_EXITS = (0.005, 0.05)
 CLAIMS_LOST_AT_EXIT = 0.02
 JUDGED_OUTLETS = (*HELD_OUT_OUTLETS, CLICKBAIT)
 # Each has one satirical outlet and two of news.
@@ -49,11 +51,13 @@ def set_exits(config: EncoderConfig, english: English, stage_logits: Floats) -> 
         Exit(
             after_layer=exit.after_layer,
             bounds={
-                "satire": exit_bound(logits[is_satire, 0], SATIRE_LOST_AT_EXIT),
+                "satire": exit_bound(logits[is_satire, 0], satire_lost),
                 "claim": exit_bound(logits[is_claim, 1], CLAIMS_LOST_AT_EXIT),
             },
         )
-        for exit, logits in zip(config.exits, stage_logits, strict=False)
+        for exit, logits, satire_lost in zip(
+            config.exits, stage_logits, SATIRE_LOST_AT_EXITS, strict=False
+        )
     )
     return config.model_copy(update={"exits": exits})
 
@@ -70,7 +74,9 @@ def judge_english(english: English, signals: Mapping[str, Floats]) -> Judging:
         rows = HeldOut(signals, examples.targets[:, column] > 0.5, weights, folds).take(weights > 0)
         # The inline signals take in the body, and here they were fitted on short texts alone.
         with_body = fit_fusion(rows, [f"bert.{head}"]).model_copy(update={"needs_body": True})
-        heads[head] = [with_body, fit_fusion(rows, [f"bert.{head}", *inline_signals(head)])]
+        # Headline length is house style, and so few outlets would pass theirs off as satire's.
+        inline = [name for name in inline_signals(head) if name not in STYLE_SIGNALS]
+        heads[head] = [with_body, fit_fusion(rows, [f"bert.{head}", *inline])]
         scores[head] = fuse(heads[head], signals, np.zeros(len(examples), np.bool_))
 
     is_satire = examples.targets[:, 0] > 0.5
@@ -99,10 +105,9 @@ def _thresholds(
         threshold_at(scores["satire"][origins == ODD_NEWS], ODD_NEWS_BUDGET),
         threshold_at(scores["satire"][np.isin(origins, POST_SETS)], POST_BUDGET),
     )
-    false = max(
-        threshold_at(scores["false"][(origins == name) & ~is_false], TRUE_CLAIM_BUDGET)
-        for name in CLAIM_SETS
-    )
+    true_claims = np.isin(origins, CLAIM_SETS) & ~is_false
+    by_set = english.held_out.weights[true_claims, 2]
+    false = threshold_at(scores["false"][true_claims], TRUE_CLAIM_BUDGET, by_set)
     at_risk = np.where(scores["false"] > false, scores["claim"], 0)
     claim = threshold_at(at_risk[news], SUSPECT_BUDGET, weights[news])
     return Thresholds(satire=satire, false=false, claim=claim)

@@ -28,12 +28,15 @@ class Base:
     pretrained: str
     exit_layers: tuple[int, ...] = ()
 
-    def load(self, trained: Path | None = None) -> Encoder:
-        """As pretrained, or with what a training function left in that folder."""
+    def load(self, *trained: Path) -> Encoder:
+        """As pretrained, or with the mean of what training functions left in those folders."""
         torch.manual_seed(0)
         encoder = load_pretrained(self.pretrained, self.exit_layers)
-        if trained:
-            apply_weights(encoder, load_file(trained / TRAINED))
+        if runs := [load_file(folder / TRAINED) for folder in trained]:
+            means = {
+                key: torch.stack([run[key] for run in runs]).float().mean(0) for key in runs[0]
+            }
+            apply_weights(encoder, means)
         return encoder
 
 
