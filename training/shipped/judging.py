@@ -31,8 +31,8 @@ ODD_NEWS_BUDGET = 0.032
 POST_BUDGET = 0.02
 TRUE_CLAIM_BUDGET = 0.06
 # The share of unseen satire, and of claims, that each exit may settle in error.
-SATIRE_LOST_AT_EXITS = (0.005, 0.05)
-CLAIMS_LOST_AT_EXIT = 0.02
+SATIRE_LOST_AT_EXITS = (0.1, 0.15)
+CLAIMS_LOST_AT_EXIT = 0.03
 JUDGED_OUTLETS = (*HELD_OUT_OUTLETS, CLICKBAIT)
 # Each has one satirical outlet and two of news.
 FOLDS = 2
