@@ -57,11 +57,11 @@ def measure(data: Path, rates: dict[str, float]) -> list[Point]:
         Point(
             "newsieve compact,\nKafka to Kafka", rates["worker_per_cpu_second"], of_compact, OURS
         ),
-        Point("newsieve full", rates["worker_with_full_per_cpu_second"], of_full, OURS),
-        Point("the usual build", rates["usual_build_per_cpu_second"], of_base, THEIRS),
         Point(
-            "BERT-base alone,\nONNX int8", rates["onnx_int8_per_cpu_second"], of_base, THEIRS, False
+            "newsieve full", rates["worker_with_full_per_cpu_second"], of_full, OURS, above=False
         ),
+        Point("the usual build", rates["usual_build_per_cpu_second"], of_base, THEIRS),
+        Point("BERT-base alone,\nONNX int8", rates["onnx_int8_per_cpu_second"], of_base, THEIRS),
         Point("TF-IDF alone", tfidf_rate, auc(by_terms), THEIRS),
     ]
 
@@ -77,7 +77,7 @@ def draw(points: list[Point], file: Path) -> None:
         )
     axes.set(xscale="log", xlabel="headlines per CPU-second", ylabel="AUC on unseen outlets")
     axes.xaxis.set_major_formatter("{x:,.0f}")
-    axes.margins(0.12, 0.2)
+    axes.margins(0.12, 0.3)
     axes.grid(color="#e5e7eb")
     axes.spines[["top", "right"]].set_visible(False)
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "newsieve"}):

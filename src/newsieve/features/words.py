@@ -15,7 +15,7 @@ from newsieve.features.roots import root_finder
 
 Keys = NDArray[np.uint32]
 
-CACHED_WORDS = 100_000
+CACHED_WORDS = 50_000
 OPENING_LETTERS = 5
 ENDING_LETTERS = 3
 

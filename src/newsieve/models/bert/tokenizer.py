@@ -10,7 +10,7 @@ import tokenizers
 
 from newsieve.features.arrays import Indices, Ints
 
-CACHED_WORDS = 100_000
+CACHED_WORDS = 50_000
 LONGEST_WORD = 100
 
 
