@@ -9,8 +9,8 @@ import numpy as np
 import tokenizers
 
 from newsieve.features.arrays import Indices, Ints
+from newsieve.features.words import CACHED_WORDS
 
-CACHED_WORDS = 50_000
 LONGEST_WORD = 100
 
 

@@ -4,6 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from newsieve.models.ela.inputs import PLANES
+
 _WIDTH = 48
 
 
@@ -31,7 +33,7 @@ class SpliceFinder(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.traces = nn.Sequential(
-            _convolution(8, 32, stride=2),
+            _convolution(PLANES, 32, stride=2),
             _convolution(32, 32, stride=2),
             _Residual(32),
             _convolution(32, 32, stride=2),
