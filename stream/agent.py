@@ -43,6 +43,7 @@ class JudgingAgent:
         with self.metrics.stage_seconds.labels("parse").time():
             contents = read_records(records)
         outcomes = await self._answer([it for _, it in contents if isinstance(it, Item)])
+        event.value.note_judged()
         parcel = Parcel(self.publisher.room)
         parcel.pack(contents, outcomes)
         if previous:

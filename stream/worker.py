@@ -74,8 +74,7 @@ async def running_worker(settings: WorkerSettings, classifier: Classifier) -> As
 
 
 def _app(settings: WorkerSettings, agent: JudgingAgent) -> BatchApp:
-    # One batch more than there are threads: it is being published while they judge.
-    app = BatchApp(settings.kafka, most_open=settings.threads + 1)
+    app = BatchApp(settings.kafka, settings.threads)
 
     @app.agent(app.reading(KafkaTopic.NEWS, KafkaTopic.SOCIAL))
     async def judge(stream: StreamT[Any]) -> None:

@@ -6,9 +6,10 @@ and crashes when a commit fails. This one keeps its group membership, its thread
 
 import asyncio
 import logging
-from collections.abc import Coroutine, Mapping, Sequence
+from collections.abc import Callable, Coroutine, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from typing import Any, TypeVar
 
@@ -34,6 +35,8 @@ Runs = Mapping[TopicPartition, Sequence[Record]]
 BATCH_RECORDS = 512
 # After a batch that was not full, the next has this long to gather.
 _GATHER_S = 0.008
+# Small batches wait behind a large one to be published, and their threads must go on meanwhile.
+_OPEN_PER_THREAD = 4
 _LEAVE_TIMEOUT_S = 2
 
 
@@ -43,6 +46,8 @@ class Fetch:
 
     records: Sequence[Record]
     entry: Entry
+    note_judged: Callable[[], None]
+    """Call it once, when only publishing is left."""
 
 
 class _ClientThread(AIOKafkaConsumerThread):
@@ -68,13 +73,14 @@ class _ClientThread(AIOKafkaConsumerThread):
 class BatchConsumer(Consumer):
     logger = FAUST_LOGGER
 
-    def __init__(self, settings: KafkaSettings, most_open: int, **wiring: Any) -> None:
+    def __init__(self, settings: KafkaSettings, threads: int, **wiring: Any) -> None:
         self.settings = settings
-        self._most_open = most_open
+        self._threads = threads
+        self._judging = 0
         self._ledger = Ledger()
         self._committed: Mapping[TopicPartition, int] = {}
         self._commit_lock = asyncio.Lock()
-        self._finished_one = asyncio.Event()
+        self._progressed = asyncio.Event()
         self._assigned = asyncio.Event()
         self._must_rewind = True
         self._retired = False
@@ -83,7 +89,7 @@ class BatchConsumer(Consumer):
     def ack(self, message: Message) -> bool:
         assert isinstance(message.value, Fetch)
         self._ledger.finish(message.value.entry)
-        self._finished_one.set()
+        self._progressed.set()
         return True
 
     async def commit(self, topics: object = None, start_new_transaction: bool = True) -> bool:
@@ -136,14 +142,24 @@ class BatchConsumer(Consumer):
         """Faust's watchdog goes by per-message statistics. The lag metric does its job."""
 
     async def _drain_messages(self, fetcher: ServiceT) -> None:
+        runs: Runs = {}
         while not self._retired:
-            await self._until_open_at_most(self._most_open - 1)
+            await self._until(partial(self._has_room, backlog=_is_full(runs)))
             runs = await until_available(self._fetch)
             # What was fetched across a rebalance is dropped here, and read again after the rewind.
             if runs and not (self._must_rewind or self._retired):
                 await self.callback(self._as_message(runs))
                 if not _is_full(runs):
                     await asyncio.sleep(_GATHER_S)
+
+    def _has_room(self, backlog: bool) -> bool:
+        # Short of a backlog, a batch that waited for a thread would only keep later items out.
+        wanted = self._threads + 1 if backlog else self._threads
+        return self._judging < wanted and len(self._ledger) < _OPEN_PER_THREAD * self._threads
+
+    def _note_judged(self) -> None:
+        self._judging -= 1
+        self._progressed.set()
 
     async def _fetch(self) -> Runs:
         while not self._assigned.is_set():
@@ -159,8 +175,10 @@ class BatchConsumer(Consumer):
 
     def _as_message(self, runs: Runs) -> Message:
         spans = {at: range(run[0].offset, run[-1].offset + 1) for at, run in runs.items()}
-        fetch: Any = Fetch(list(chain.from_iterable(runs.values())), self._ledger.enter(spans))
-        first = fetch.records[0]
+        records = list(chain.from_iterable(runs.values()))
+        fetch: Any = Fetch(records, self._ledger.enter(spans), self._note_judged)
+        self._judging += 1
+        first = records[0]
         return ConsumerMessage(
             first.topic,
             first.partition,
@@ -175,13 +193,13 @@ class BatchConsumer(Consumer):
         )
 
     async def _settle(self) -> None:
-        await self._until_open_at_most(0)
+        await self._until(lambda: not self._ledger)
         await self.commit()
 
-    async def _until_open_at_most(self, batches: int) -> None:
-        while len(self._ledger) > batches:
-            self._finished_one.clear()
-            await self._finished_one.wait()
+    async def _until(self, condition: Callable[[], bool]) -> None:
+        while not condition():
+            self._progressed.clear()
+            await self._progressed.wait()
 
     def _new_consumer_thread(self) -> _ClientThread:
         return _ClientThread(self, loop=self.loop, beacon=self.beacon)

@@ -31,14 +31,14 @@ class _ConsumerOnly(BootStrategy):
 
 
 class BatchApp(faust.App):
-    """Its agents get a `Fetch` as each event's value, and at most `most_open` of them unacked."""
+    """Its agents get a `Fetch` as each event's value, as fast as `threads` can judge them."""
 
     BootStrategy = _ConsumerOnly
     logger = FAUST_LOGGER
 
-    def __init__(self, settings: KafkaSettings, most_open: int) -> None:
+    def __init__(self, settings: KafkaSettings, threads: int) -> None:
         self._kafka = settings
-        self._most_open = most_open
+        self._threads = threads
         self._failure: asyncio.Future[BaseException] = asyncio.Future()
         super().__init__(
             settings.group("workers"),
@@ -101,7 +101,7 @@ class BatchApp(faust.App):
     def _new_consumer(self) -> BatchConsumer:
         return BatchConsumer(
             self._kafka,
-            self._most_open,
+            self._threads,
             transport=self.transport,
             callback=self.topics.on_message,
             on_partitions_revoked=self._on_partitions_revoked,

@@ -58,25 +58,25 @@ async def test_a_raw_post_gets_a_verdict_and_its_deletion_a_tombstone(kafka, fre
     assert await read_all(kafka, KafkaTopic.DEAD_LETTERS) == []
 
 
-async def test_a_slow_batch_is_not_overtaken_by_the_next(kafka, fresh_classifier):
+async def test_a_slow_batch_idles_no_thread_and_is_not_overtaken(kafka, fresh_classifier):
     classify_timed = fresh_classifier.classify_timed
     finished = []
 
     def first_is_last(items):
         versions = [item.meta["version"] for item in items if item.meta]
         deadline = time.monotonic() + 60
-        while 0 in versions and not finished and time.monotonic() < deadline:
+        while 0 in versions and len(finished) < 3 and time.monotonic() < deadline:
             time.sleep(0.01)
         result = classify_timed(items)
-        finished.extend(versions)
+        finished.extend(versions[:1])
         return result
 
     fresh_classifier.classify_timed = first_is_last
-    edits = [{"id": "story", "text": NEWS, "meta": {"version": n}} for n in range(1200)]
+    edits = [{"id": "story", "text": NEWS, "meta": {"version": n}} for n in range(2000)]
     await send(kafka, KafkaTopic.NEWS, edits)
     async with worker_on(kafka, fresh_classifier):
         records = await wait_for_records(kafka, KafkaTopic.VERDICTS, len(edits))
-    assert finished[0] != 0
+    assert finished.index(0) >= 3
     assert [json.loads(it.value)["meta"]["version"] for it in records] == list(range(len(edits)))
 
 
