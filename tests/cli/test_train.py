@@ -12,6 +12,7 @@ from newsieve.training.text import loop
 from support.labelled_text import headline, labelled_rows, write_rows, write_tiny_encoder
 
 CLAIM = "The state has lost 40,000 jobs since the governor took office"
+MODERN_BERT_TOKENS = {"bos_token_id": 2, "cls_token_id": 2, "eos_token_id": 3, "sep_token_id": 3}
 
 
 @pytest.fixture
@@ -99,7 +100,7 @@ def test_an_interrupted_encoder_resumes_to_the_same_weights(train, tmp_path, mon
 
 
 def test_an_encoder_of_another_architecture_trains_and_serves(train, tmp_path):
-    encoder = write_tiny_encoder(tmp_path / "tiny", "MPNet")
+    encoder = write_tiny_encoder(tmp_path / "tiny", "ModernBert", **MODERN_BERT_TOKENS)
     figures(train(labelled_rows(200), "--encoder", encoder, "--epochs", "8"))
     texts = [headline(positive, random.Random(1)) for positive in (True, False)]
     satire, news = Classifier.load(tmp_path / "out").classify(texts)

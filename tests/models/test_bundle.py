@@ -39,7 +39,7 @@ def test_the_version_follows_the_content_and_not_the_place(tmp_path, part, folde
         ("manifest.json", None, "cannot read manifest.json"),
         ("manifest.json", '{"name": "sm', "manifest.json is damaged"),
         ("manifest.json", "[]", "manifest.json is damaged"),
-        ("manifest.json", json.dumps({"format_version": 2}), "has format 2"),
+        ("manifest.json", json.dumps({"format_version": 3}), "has format 3"),
     ],
 )
 def test_a_corrupt_partial_or_newer_bundle_is_refused(folder, file, content, message):

@@ -47,7 +47,9 @@ class Bundle:
     @cached_property
     def version(self) -> str:
         """The name and a digest of all that can change a verdict, as in `compact-3f9a2c1`."""
-        content = self.manifest.model_dump_json(exclude_defaults=True, exclude={"checksums"})
+        content = self.manifest.model_dump_json(
+            exclude_defaults=True, exclude={"checksums", "format_version"}
+        )
         content += "".join(map(self.part_digest, self.parts))
         return f"{self.manifest.name}-{hashlib.sha256(content.encode()).hexdigest()[:7]}"
 

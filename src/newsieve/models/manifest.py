@@ -4,7 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-FORMAT_VERSION = 1
+# In format 1, the encoder's graphs took texts of one length at a time.
+FORMAT_VERSION = 2
 
 Head = Literal["satire", "claim", "false"]
 HEADS: tuple[Head, ...] = ("satire", "claim", "false")

@@ -16,6 +16,6 @@ def open_session(graph: Path) -> onnxruntime.InferenceSession:
         graph,
         options,
         providers=["CPUExecutionProvider"],
-        # The fused operator is not vectorised, and is slower than the two that it replaces.
-        disabled_optimizers=["SkipLayerNormFusion"],
+        # Each fused operator is slower than the two that it replaces.
+        disabled_optimizers=["SkipLayerNormFusion", "BiasGeluFusion"],
     )

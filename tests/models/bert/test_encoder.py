@@ -2,12 +2,13 @@ import numpy as np
 import pytest
 import torch
 import transformers
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from newsieve.models.bert.adapters import add_adapters, apply_weights, trained_weights
 from newsieve.models.bert.config import TOKENIZER, EncoderConfig, Exit
 from newsieve.models.bert.cpu import CpuEncoder
+from newsieve.models.bert.export import export
 from newsieve.models.bert.packing import PackedRows
 from newsieve.models.bert.pretrained import load_pretrained
 from newsieve.models.bert.tokenizer import Tokenizer, Tokens
@@ -24,8 +25,8 @@ TEXTS = [
 ]
 
 
-def random_tokens(lengths):
-    ids = np.random.default_rng(0).integers(5, 30, sum(lengths))
+def random_tokens(lengths, vocabulary=range(5, 30)):
+    ids = np.random.default_rng(0).integers(vocabulary.start, vocabulary.stop, sum(lengths))
     return Tokens(ids.astype(np.int32), np.array(lengths, np.int32))
 
 
@@ -36,7 +37,8 @@ def stage_logits(encoder, tokens):
 
 
 @pytest.mark.parametrize(
-    ("kind", "sizes"), [("Bert", {}), ("Roberta", {}), ("DistilBert", {"hidden_dim": 64})]
+    ("kind", "sizes"),
+    [("Bert", {}), ("Roberta", {}), ("MPNet", {}), ("DistilBert", {"hidden_dim": 64})],
 )
 @torch.no_grad()
 def test_packed_texts_give_what_transformers_gives_each_alone(tmp_path, kind, sizes):
@@ -47,6 +49,17 @@ def test_packed_texts_give_what_transformers_gives_each_alone(tmp_path, kind, si
     firsts = torch.stack([theirs(torch.tensor(ids)[None].long())[0][0, 0] for ids in alone])
     expected = ours.classifiers[-1](firsts).numpy()
     assert stage_logits(ours, tokens)[-1] == pytest.approx(expected, abs=1e-4)
+
+
+def test_the_int8_graph_keeps_mpnets_attention_bias(tmp_path):
+    encoder = load_pretrained(write_tiny_encoder(tmp_path, "MPNet", initializer_range=0.1))
+    encoder.attention_bias *= 30
+    tokens = random_tokens([7, 96, 3, 20])
+    export(encoder, tmp_path)
+    with_bias = stage_logits(encoder, tokens)[-1]
+    encoder.attention_bias.zero_()
+    its_effect = float(np.abs(stage_logits(encoder, tokens)[-1] - with_bias).max())
+    assert CpuEncoder(tmp_path)(tokens) == pytest.approx(with_bias, abs=its_effect / 5)
 
 
 def test_merged_adapters_answer_as_the_trained_ones_did(tmp_path):
@@ -68,6 +81,19 @@ def test_one_weights_file_serves_onnx_runtime_and_torch_alike():
     tokens = Tokenizer(part / TOKENIZER, encoder.config.max_tokens).encode(TEXTS)
     in_fp32 = torch.tensor(encoder.config.blend(stage_logits(encoder, tokens))).sigmoid()
     assert torch.tensor(CpuEncoder(part)(tokens)).sigmoid() == pytest.approx(in_fp32, abs=0.05)
+
+
+@pytest.fixture(scope="module")
+def on_the_cpu():
+    return CpuEncoder(Bundle.open("compact").parts["bert"])
+
+
+@settings(max_examples=15, deadline=None)
+@given(st.lists(st.integers(2, 96), min_size=1, max_size=70))
+def test_a_texts_answer_does_not_depend_on_the_lengths_beside_it(on_the_cpu, lengths):
+    tokens = random_tokens(lengths, vocabulary=range(2000, 9000))
+    alone = [on_the_cpu(tokens.take(np.array([row])))[0] for row in range(len(lengths))]
+    assert on_the_cpu(tokens) == pytest.approx(np.array(alone), abs=1e-3)
 
 
 def test_the_word_cache_gives_the_hub_tokenizers_own_ids():

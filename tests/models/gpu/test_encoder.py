@@ -17,19 +17,19 @@ from newsieve.models.gpu.packed import PackedEncoder, Precision
 VOCABULARY = 200
 
 
-@pytest.fixture(scope="module")
-def theirs():
+@pytest.fixture(scope="module", params=["Bert", "MPNet"])
+def theirs(request):
     import transformers
 
     torch.manual_seed(0)
-    config = transformers.BertConfig(
+    config = getattr(transformers, f"{request.param}Config")(
         vocab_size=VOCABULARY,
         hidden_size=96,
         num_hidden_layers=3,
         num_attention_heads=3,
         intermediate_size=160,
     )
-    model = transformers.BertModel(config).eval().requires_grad_(False)
+    model = transformers.AutoModel.from_config(config).eval().requires_grad_(False)
     # As made, biases are all zero and attention is flat, which would hide mistakes in both.
     for weights in model.parameters():
         weights += 0.08 * torch.randn_like(weights)
@@ -54,7 +54,7 @@ def on_gpu(ours):
 
 
 def texts_of(lengths):
-    ids = np.random.default_rng(0).integers(VOCABULARY, size=sum(lengths), dtype=np.int32)
+    ids = np.random.default_rng(0).integers(2, VOCABULARY, size=sum(lengths), dtype=np.int32)
     return Tokens(ids, np.array(lengths, np.int32))
 
 

@@ -42,6 +42,8 @@ class EncoderConfig(BaseModel, frozen=True):
     feed_forward: int
     norm_epsilon: float = 1e-12
     max_tokens: int = 96
+    attention_bias: bool = False
+    """Whether attention favours tokens by how far apart they are, as MPNet's does."""
     exits: tuple[Exit, ...] = ()
     run_by_transformers: bool = False
     """Whether the part holds a `HubEncoder`."""

@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -14,8 +15,12 @@ CLASSIFIER_WIDTH = 128
 class Layout(Protocol):
     """How a batch's tokens are arranged: all that depends on where each text starts and ends."""
 
-    def attend(self, qkv: Tensor, heads: int) -> Tensor:
-        """Self-attention within each text, from queries, keys and values side by side."""
+    def attend(self, qkv: Tensor, heads: int, bias: Tensor | None) -> Tensor:
+        """Self-attention within each text, from queries, keys and values side by side.
+
+        `bias` is added to the scores. It is [heads, query's place, key's place], and depends only
+        on the difference of the two.
+        """
 
     def first(self, tokens: Tensor) -> Tensor:
         """Each text's first token."""
@@ -51,8 +56,8 @@ class Layer(nn.Module):
         self.down_norm = nn.LayerNorm(config.width, config.norm_epsilon)
         self.dropout = nn.Dropout(0.1)
 
-    def forward(self, tokens: Tensor, layout: Layout) -> Tensor:
-        attended = layout.attend(self.qkv(tokens), self.heads)
+    def forward(self, tokens: Tensor, layout: Layout, bias: Tensor | None) -> Tensor:
+        attended = layout.attend(self.qkv(tokens), self.heads, bias)
         if self.first_only:
             tokens, attended = layout.first(tokens), layout.first(attended)
         return self.absorb(tokens, attended)
@@ -78,6 +83,8 @@ class Encoder(nn.Module):
         super().__init__()
         self.config = config
         self.embeddings = Embeddings(config)
+        bias = torch.zeros(config.heads, config.max_tokens, config.max_tokens)
+        self.attention_bias = nn.Buffer(bias) if config.attention_bias else None
         self.layers = nn.ModuleList(
             Layer(config, first_only=index == config.layers - 1) for index in range(config.layers)
         )
@@ -86,7 +93,7 @@ class Encoder(nn.Module):
     def stage(self, index: int, tokens: Tensor, layout: Layout) -> tuple[Tensor, Tensor]:
         """Run up to the next classifier. Returns the tokens there, and [texts, heads] log-odds."""
         for layer in self.config.stages[index]:
-            tokens = self.layers[layer](tokens, layout)
+            tokens = self.layers[layer](tokens, layout, self.attention_bias)
         pooled = layout.mean(tokens) if index < len(self.config.exits) else tokens
         return tokens, self.classifiers[index](pooled)
 

@@ -2,21 +2,23 @@
 
 import copy
 import json
-import logging
 import struct
-import warnings
+from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import onnx
 import torch
 from safetensors.torch import save_file
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.onnx.ops import symbolic, symbolic_multi_out
+from torch.onnx.ops import symbolic
 
 from newsieve.models.bert.config import WEIGHTS
+from newsieve.models.bert.cpu import graph_inputs
 from newsieve.models.bert.encoder import Encoder
 from newsieve.models.bert.weights import INT8_PEAK, WEIGHT_PEAK, quantise
+from newsieve.models.onnx_export import trace
 
 
 class _Int8Linear(nn.Module):
@@ -29,8 +31,7 @@ class _Int8Linear(nn.Module):
         self.scale = nn.Buffer(scale)
         self.bias = linear.bias
 
-    def forward(self, tokens: Tensor) -> Tensor:
-        rows = tokens.flatten(0, -2)
+    def forward(self, rows: Tensor) -> Tensor:
         steps = self._peaks(rows) / INT8_PEAK
         zero = torch.tensor(128, dtype=torch.uint8)
         codes = symbolic(
@@ -47,7 +48,7 @@ class _Int8Linear(nn.Module):
             shape=(rows.shape[0], len(self.scale)),
             version=1,
         )
-        return (product * steps[:, None]).view(*tokens.shape[:-1], -1) + self.bias
+        return product * steps[:, None] + self.bias
 
     def _peaks(self, rows: Tensor) -> Tensor:
         return rows.abs().amax(dim=1).clamp(min=1e-6)
@@ -71,32 +72,37 @@ class _Int8Embedding(nn.Module):
         return functional.embedding(ids, self.codes).float() * scales
 
 
-class _SameLength:
-    """A `Layout` over [texts, length] tokens, which needs neither padding nor a mask."""
+@dataclass(frozen=True)
+class _EndToEnd:
+    """A `Layout` over tokens without padding. `graph_inputs` gives its fields."""
 
-    def attend(self, qkv: Tensor, heads: int) -> Tensor:
-        shape = (*qkv.shape[:-1], qkv.shape[-1] // 3)
-        parts = symbolic_multi_out(
-            "::Split",
-            (qkv,),
-            {"axis": -1, "num_outputs": 3},
-            dtypes=[torch.float32] * 3,
-            shapes=[shape] * 3,
-        )
-        return symbolic(
-            "com.microsoft::MultiHeadAttention",
-            parts,
-            {"num_heads": heads},
+    is_token: Tensor
+    token_of_cell: Tensor
+    cell_of_token: Tensor
+
+    def attend(self, qkv: Tensor, heads: int, bias: Tensor | None) -> Tensor:
+        length = self.is_token.shape[1]
+        added = torch.where(self.is_token, 0.0, -1e9)[:, None, None].expand(-1, 1, length, -1)
+        if bias is not None:
+            places = torch.arange(length)
+            added = added + bias.index_select(1, places).index_select(2, places)
+        in_turn = qkv.view(3 * qkv.shape[0], qkv.shape[1] // 3)
+        parts = [functional.embedding(3 * self.token_of_cell + at, in_turn) for at in range(3)]
+        attended = symbolic(
+            "::Attention",
+            (*parts, added),
+            {"q_num_heads": heads, "kv_num_heads": heads},
             dtype=torch.float32,
-            shape=shape,
-            version=1,
+            shape=parts[0].shape,
         )
+        return functional.embedding(self.cell_of_token, attended.flatten(0, 1))
 
     def first(self, tokens: Tensor) -> Tensor:
-        return tokens[:, 0]
+        return functional.embedding(self.token_of_cell[:, 0], tokens)
 
     def mean(self, tokens: Tensor) -> Tensor:
-        return tokens.mean(dim=1)
+        shares = self.is_token / self.is_token.sum(dim=1, keepdim=True)
+        return (shares[:, None] @ functional.embedding(self.token_of_cell, tokens))[:, 0]
 
 
 class _Stage(nn.Module):
@@ -105,10 +111,13 @@ class _Stage(nn.Module):
         self.encoder = encoder
         self.index = index
 
-    def forward(self, given: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, given: Tensor, is_token: Tensor, token_of_cell: Tensor, cell_of_token: Tensor
+    ) -> tuple[Tensor, Tensor]:
         if self.index == 0:
-            given = self.encoder.embeddings(given, torch.arange(given.shape[1]))
-        return self.encoder.stage(self.index, given, _SameLength())
+            given = self.encoder.embeddings(given, cell_of_token.fmod(token_of_cell.shape[1]))
+        layout = _EndToEnd(is_token, token_of_cell, cell_of_token)
+        return self.encoder.stage(self.index, given, layout)
 
 
 def export(encoder: Encoder, folder: Path) -> None:
@@ -118,8 +127,7 @@ def export(encoder: Encoder, folder: Path) -> None:
     config.write(folder)
     save_file(encoder.state_dict(), folder / WEIGHTS)
     for index in range(len(config.stages)):
-        example = torch.zeros(2, 5, config.width) if index else torch.zeros(2, 5, dtype=torch.int32)
-        graph = _trace(_Stage(encoder, index).eval(), example)
+        graph = _trace(_Stage(encoder, index))
         _point_into_weights(graph, folder / WEIGHTS)
         (folder / f"stage{index}.onnx").write_bytes(graph.SerializeToString())
 
@@ -134,27 +142,20 @@ def _in_int8(encoder: Encoder) -> Encoder:
     return encoder
 
 
-def _trace(stage: _Stage, example: Tensor) -> onnx.ModelProto:
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore"):
-        program = torch.onnx.export(
-            stage,
-            (example,),
-            input_names=["given"],
-            output_names=["tokens", "logits"],
-            dynamic_shapes=({0: "texts", 1: "length"},),
-            opset_version=20,
-            # Its constant folding would copy weights into the graph; ONNX Runtime folds at load.
-            optimize=False,
-            verbose=False,
-        )
-    assert program is not None
-    model: onnx.ModelProto = program.model_proto
-    # The exporter's notes hold stack traces, with the paths of the machine that it ran on.
-    for annotated in (model.graph, *model.graph.node, *model.graph.input, *model.graph.output):
-        annotated.ClearField("metadata_props")
-    model.graph.ClearField("value_info")
-    return model
+def _trace(stage: _Stage) -> onnx.ModelProto:
+    width = stage.encoder.config.width
+    given = np.zeros((8, width), np.float32) if stage.index else np.zeros(8, np.int32)
+    example = graph_inputs(given, np.array([3, 5], np.int32))
+    tokens, grid = {0: "tokens"}, {0: "texts", 1: "length"}
+    return trace(
+        stage,
+        {name: torch.from_numpy(array) for name, array in example.items()},
+        output_names=["tokens", "logits"],
+        dynamic_shapes=(tokens, grid, grid, tokens),
+        opset_version=23,
+        # Its constant folding would copy weights into the graph; ONNX Runtime folds at load.
+        optimize=False,
+    )
 
 
 def _point_into_weights(model: onnx.ModelProto, weights: Path) -> None:

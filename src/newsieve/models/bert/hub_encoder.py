@@ -1,4 +1,4 @@
-"""An encoder whose layers are not BERT's, such as ModernBERT or MPNet, as transformers runs it.
+"""An encoder whose layers are not BERT's, such as ModernBERT, as transformers runs it.
 
 It has no early exit and no int8 path, and needs torch to serve.
 """

@@ -32,16 +32,15 @@ class PackedRows:
     def _barrier(self) -> Tensor:
         return torch.where(self._same_text, 0.0, -torch.inf)
 
-    def attend(self, qkv: Tensor, heads: int) -> Tensor:
+    def attend(self, qkv: Tensor, heads: int, bias: Tensor | None) -> Tensor:
+        added = (self._barrier if bias is None else self._barrier + bias).to(qkv.dtype)
         queries, keys, values = qkv.unflatten(-1, (3, heads, -1)).permute(2, 0, 3, 1, 4)
         if qkv.is_cuda:
-            attended = functional.scaled_dot_product_attention(
-                queries, keys, values, self._same_text
-            )
+            attended = functional.scaled_dot_product_attention(queries, keys, values, added)
         else:
             # Written out, it trains four times as fast as the CPU's fused kernel does in bf16.
             scores = (queries * queries.shape[-1] ** -0.5) @ keys.mT
-            attended = (scores + self._barrier.to(scores.dtype)).softmax(dim=-1) @ values
+            attended = (scores + added).softmax(dim=-1) @ values
         return attended.transpose(1, 2).flatten(2)
 
     def padded(self, ids: Tensor) -> tuple[Tensor, Tensor]:

@@ -28,10 +28,16 @@ _DISTILBERT = {
     "down": ["transformer.layer.{}.ffn.lin2"],
     "down_norm": ["transformer.layer.{}.output_layer_norm"],
 }
+_MPNET = BERT_KEYS | {
+    "qkv": [f"encoder.layer.{{}}.attention.attn.{part}" for part in "qkv"],
+    "mix": ["encoder.layer.{}.attention.attn.o"],
+    "mix_norm": ["encoder.layer.{}.attention.LayerNorm"],
+}
 # These number positions from just after the padding token's id.
-_ROBERTAS = ("roberta", "xlm-roberta", "camembert")
+_ROBERTAS = ("roberta", "xlm-roberta", "camembert", "mpnet")
 _LAYER_KEYS = dict.fromkeys(("bert", "electra", *_ROBERTAS), BERT_KEYS) | {
-    "distilbert": _DISTILBERT
+    "distilbert": _DISTILBERT,
+    "mpnet": _MPNET,
 }
 
 
@@ -59,7 +65,7 @@ def from_transformers(model: Any, exit_layers: Sequence[int] = ()) -> Encoder:
     if not has_bert_layers(model):
         raise SettingsError(f"{theirs.name_or_path}: its layers are not BERT's.")
     keys = _LAYER_KEYS[theirs.model_type]
-    first_position = theirs.pad_token_id + 1 if theirs.model_type in _ROBERTAS else 0
+    first_position = model.embeddings.padding_idx + 1 if theirs.model_type in _ROBERTAS else 0
     positions = weights["embeddings.position_embeddings.weight"][first_position:]
     config = EncoderConfig(
         vocabulary=theirs.vocab_size,
@@ -69,6 +75,7 @@ def from_transformers(model: Any, exit_layers: Sequence[int] = ()) -> Encoder:
         feed_forward=len(weights[keys["up"][0].format(0) + ".bias"]),
         norm_epsilon=getattr(theirs, "layer_norm_eps", 1e-12),
         max_tokens=min(len(positions), EncoderConfig.model_fields["max_tokens"].default),
+        attention_bias=theirs.model_type == "mpnet",
         exits=tuple(Exit(after_layer=at) for at in exit_layers if at < theirs.num_hidden_layers),
     )
     # Every token is of the first segment, so that segment's vector joins the positions'.
@@ -77,6 +84,10 @@ def from_transformers(model: Any, exit_layers: Sequence[int] = ()) -> Encoder:
         "embeddings.words.weight": weights["embeddings.word_embeddings.weight"],
         "embeddings.positions.weight": positions[: config.max_tokens] + segment,
     }
+    if config.attention_bias:
+        [ours["attention_bias"]] = model.encoder.compute_position_bias(
+            torch.zeros(1, config.max_tokens, 1)
+        )
     for kind in ("weight", "bias"):
         ours[f"embeddings.norm.{kind}"] = weights[f"embeddings.LayerNorm.{kind}"]
         for layer in range(config.layers):

@@ -17,6 +17,7 @@ QUERY_TILE = 16
 KEY_TILE = 16
 ATTENTION_WARPS = 1
 NORM_WARPS = 2
+LOG2_E = tl.constexpr(math.log2(math.e))
 
 
 def add_layer_norm(
@@ -65,16 +66,21 @@ def attend(
     query_offsets: Tensor,
     key_offsets: Tensor,
     heads: int,
+    bias: Tensor | None = None,
 ) -> Tensor:
-    """Each text's queries attend to its keys. The three may be column slices of one matrix."""
+    """Each text's queries attend to its keys. The three may be column slices of one matrix.
+
+    `bias`, [heads, places, places], is added to the scores.
+    """
     rows, width = queries.shape
     attended = queries.new_empty(rows, width)
     _attend[((len(key_offsets) - 1) * heads,)](
-        *(queries, keys, values, attended, query_offsets, key_offsets),
+        *(queries, keys, values, attended, query_offsets, key_offsets, bias),
+        bias_places=0 if bias is None else bias.shape[1],
         query_stride=queries.stride(0),
         key_stride=keys.stride(0),
         value_stride=values.stride(0),
-        scale=math.log2(math.e) / math.sqrt(width // heads),
+        scale=LOG2_E.value / math.sqrt(width // heads),
         heads=heads,
         head_width=width // heads,
         head_tile=max(16, triton.next_power_of_2(width // heads)),
@@ -94,6 +100,8 @@ def _attend(
     attended: tl.tensor,
     query_offsets: tl.tensor,
     key_offsets: tl.tensor,
+    bias: tl.tensor,
+    bias_places: tl.constexpr,
     query_stride: tl.constexpr,
     key_stride: tl.constexpr,
     value_stride: tl.constexpr,
@@ -111,8 +119,9 @@ def _attend(
     columns = head * head_width + tl.arange(0, head_tile)[None, :]
     in_head = tl.arange(0, head_tile)[None, :] < head_width
 
-    while query_start < query_end:
-        query_rows = query_start + tl.arange(0, query_tile)[:, None]
+    first_query = query_start
+    while first_query < query_end:
+        query_rows = first_query + tl.arange(0, query_tile)[:, None]
         is_query = (query_rows < query_end) & in_head
         query = tl.load(queries + query_rows * query_stride + columns, is_query, 0)
         peak = tl.full((query_tile, 1), float("-inf"), tl.float32)
@@ -125,6 +134,11 @@ def _attend(
             key = tl.load(keys + key_rows[:, None] * key_stride + columns, is_key, 0)
             value = tl.load(values + key_rows[:, None] * value_stride + columns, is_key, 0)
             affinity = tl.dot(query, tl.trans(key)) * scale
+            if bias_places:
+                asking = head * bias_places + query_rows - query_start
+                cells = asking * bias_places + key_rows[None, :] - key_start
+                inside = (query_rows < query_end) & (key_rows[None, :] < key_end)
+                affinity += tl.load(bias + cells, inside, 0) * LOG2_E
             affinity = tl.where(key_rows[None, :] < key_end, affinity, float("-inf"))
             new_peak = tl.maximum(peak, tl.max(affinity, 1)[:, None])
             fade, weights = tl.exp2(peak - new_peak), tl.exp2(affinity - new_peak)
@@ -135,7 +149,7 @@ def _attend(
         # The peak adds 1 to the mass, so this floor only matters to a text without keys.
         mixed *= 1 / tl.maximum(mass, 1)
         tl.store(attended + query_rows * (heads * head_width) + columns, mixed, is_query)
-        query_start += query_tile
+        first_query += query_tile
 
 
 def text_means(tokens: Tensor, offsets: Tensor) -> Tensor:

@@ -67,7 +67,8 @@ class PackedEncoder:
         else:
             queries, keys, values = layer.qkv(tokens).chunk(3, dim=1)
             query_offsets = offsets
-        attended = attend(queries, keys, values, query_offsets, offsets, layer.heads)
+        favour = self._encoder.attention_bias
+        attended = attend(queries, keys, values, query_offsets, offsets, layer.heads, favour)
         return after_attention(layer, attended, residual)
 
 
