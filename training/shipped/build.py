@@ -12,6 +12,7 @@ from safetensors.torch import load_file, save_file
 from newsieve.classifier.parallel import map_in_order
 from newsieve.features.arrays import Floats
 from newsieve.features.passages import lead
+from newsieve.features.text import Text
 from newsieve.models.bert.config import TOKENIZER, EncoderConfig
 from newsieve.models.bert.export import export
 from newsieve.models.bert.pretrained import save_tokenizer
@@ -29,6 +30,7 @@ from newsieve.training.shipped.english import TRAINING_SETS, English, kept_out, 
 from newsieve.training.shipped.judging import judge_english, set_exits
 from newsieve.training.shipped.networks import STUDENT, TEACHER, TRAINED
 from newsieve.training.shipped.turkish import train_turkish
+from newsieve.training.text.examples import Examples
 from newsieve.training.text.lengths import LENGTHS_TRIED
 from newsieve.training.text.lexicon import fit_lexicon_model
 from newsieve.training.text.loop import predict
@@ -39,6 +41,7 @@ from newsieve.training.topics import shipped as topics
 log = logging.getLogger(__name__)
 
 TEXTS_AT_ONCE = 2048
+ANSWERS = "logits.npy"
 
 
 class Build:
@@ -66,6 +69,14 @@ class Build:
     def _english(self) -> English:
         return load_english(self._data)
 
+    @cached_property
+    def _distillation_rows(self) -> Examples:
+        return networks.distillation_rows(self._english, self._answers(self._student_answers))
+
+    def _answers(self, fill: Callable[[Path], None]) -> Floats:
+        logits: Floats = np.load(self._step(fill) / ANSWERS)
+        return logits
+
     def _step(self, fill: Callable[[Path], None]) -> Path:
         """The folder that `fill` has filled."""
         done = self._work / fill.__name__.lstrip("_")
@@ -77,26 +88,26 @@ class Build:
             partial.rename(done)
         return done
 
-    def _teacher(self, folder: Path) -> None:
-        networks.train_teacher(self._english, folder)
-
     def _student(self, folder: Path) -> None:
         networks.train_student(self._english, folder)
 
+    def _student_answers(self, folder: Path) -> None:
+        STUDENT.export(folder, self._step(self._student))
+        _save_answers(folder, self._english.training.texts, folder)
+
+    def _teacher(self, folder: Path) -> None:
+        networks.train_teacher(self._english, self._answers(self._student_answers), folder)
+
+    def _teacher_answers(self, folder: Path) -> None:
+        _save_answers(self._step(self._full_encoder), self._distillation_rows.texts, folder)
+
     def _distilled(self, folder: Path) -> None:
-        teacher = self._step(self._full_encoder)
-        tokenizer = Tokenizer(teacher / TOKENIZER, EncoderConfig.read(teacher).max_tokens)
-        encode = open_encoder(teacher)
-
-        def answers(texts: Sequence[str]) -> Floats:
-            parts = (texts[at : at + TEXTS_AT_ONCE] for at in range(0, len(texts), TEXTS_AT_ONCE))
-            return np.concatenate([*map_in_order(encode, map(tokenizer.encode, parts))])
-
-        networks.distil(self._english, answers, self._step(self._student), folder)
+        answers = self._answers(self._teacher_answers)
+        networks.distil(self._distillation_rows, answers, self._step(self._student), folder)
 
     def _compact_encoder(self, folder: Path) -> None:
-        # Half way between the two does better than either.
-        encoder = STUDENT.load(self._step(self._student), self._step(self._distilled))
+        # A blend does better than either.
+        encoder = STUDENT.load({self._step(self._student): 0.25, self._step(self._distilled): 0.75})
         save_tokenizer(STUDENT.pretrained, folder)
         tokenizer = Tokenizer(folder / TOKENIZER, encoder.config.max_tokens)
         tokens = tokenizer.encode(map(lead, self._english.held_out.texts))
@@ -104,8 +115,7 @@ class Build:
         export(encoder, folder)
 
     def _full_encoder(self, folder: Path) -> None:
-        export(TEACHER.load(self._step(self._teacher)), folder)
-        save_tokenizer(TEACHER.pretrained, folder)
+        TEACHER.export(folder, self._step(self._teacher))
 
     def _adapters(self, folder: Path) -> None:
         trained = load_file(self._step(self._teacher) / TRAINED)
@@ -152,3 +162,10 @@ class Build:
             training_data=list(TRAINING_SETS),
             figures=judging.figures,
         )
+
+
+def _save_answers(encoder: Path, texts: Sequence[Text], folder: Path) -> None:
+    tokenizer = Tokenizer(encoder / TOKENIZER, EncoderConfig.read(encoder).max_tokens)
+    starts = range(0, len(texts), TEXTS_AT_ONCE)
+    parts = (tokenizer.encode(map(lead, texts[at : at + TEXTS_AT_ONCE])) for at in starts)
+    np.save(folder / ANSWERS, np.concatenate([*map_in_order(open_encoder(encoder), parts)]))

@@ -10,8 +10,10 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from newsieve.features.arrays import Floats
 from newsieve.features.text import Text, prepare
 from newsieve.schemas import LabelledItem
+from newsieve.training.shipped.names import NameModel
 from newsieve.training.text.augment import find_names
 from newsieve.training.text.examples import Examples, balance
 from newsieve.training.text.seen import fingerprint
@@ -54,6 +56,8 @@ class English:
     held_out: Examples
     origins: NDArray[np.str_]
     """For each held-out row: a headline's outlet, or the data set of a claim or post."""
+    name_surprise: Floats
+    """For each held-out row."""
     names: dict[str, int]
 
 
@@ -91,12 +95,16 @@ def load_english(data: Path) -> English:
             if name == "satire/train" and not is_held_out[-1]:
                 headlines.append(row.text)
     examples, held = _examples(texts, np.array(origins), np.array(labels)), np.array(is_held_out)
-    training = examples.take(np.flatnonzero(~held))
+    training, names = examples.take(np.flatnonzero(~held)), find_names(headlines)
+    held_out, name_model = examples.take(np.flatnonzero(held)), NameModel(training, names)
+    # Only half way, since satire does favour the famous.
+    training.weights[:, 0] *= np.sqrt(name_model.training_surprise)
     return English(
         Examples(training.texts, training.targets, balance(training.targets, training.weights)),
-        examples.take(np.flatnonzero(held)),
+        held_out,
         np.array(origins)[held],
-        find_names(headlines),
+        name_model.surprise(held_out),
+        names,
     )
 
 

@@ -31,7 +31,7 @@ ODD_NEWS_BUDGET = 0.032
 POST_BUDGET = 0.02
 TRUE_CLAIM_BUDGET = 0.06
 # The share of unseen satire, and of claims, that each exit may settle in error.
-SATIRE_LOST_AT_EXITS = (0.1, 0.15)
+SATIRE_LOST_AT_EXITS = (0.02, 0.15)
 CLAIMS_LOST_AT_EXIT = 0.03
 JUDGED_OUTLETS = (*HELD_OUT_OUTLETS, CLICKBAIT)
 # Each has one satirical outlet and two of news.
@@ -69,8 +69,10 @@ def judge_english(english: English, signals: Mapping[str, Floats]) -> Judging:
     folds = np.arange(len(examples)) % FOLDS
     folds[outlets] = [JUDGED_OUTLETS.index(name) % FOLDS for name in english.origins[outlets]]
     heads, scores = {}, {}
+    # Else a signal that only knows the regions of training's outlets would seem to help.
+    name_blind = by_outlet * english.name_surprise
     for column, head in enumerate(HEADS):
-        weights = by_outlet if head == "satire" else examples.weights[:, column]
+        weights = name_blind if head == "satire" else examples.weights[:, column]
         rows = HeldOut(signals, examples.targets[:, column] > 0.5, weights, folds).take(weights > 0)
         # The inline signals take in the body, and here they were fitted on short texts alone.
         with_body = fit_fusion(rows, [f"bert.{head}"]).model_copy(update={"needs_body": True})
