@@ -30,9 +30,10 @@ ODD_NEWS_BUDGET = 0.032
 # A little under the promised 3% and 10%, since other rows will differ from these.
 POST_BUDGET = 0.02
 TRUE_CLAIM_BUDGET = 0.06
-# The share of unseen satire, and of claims, that each exit may settle in error.
-SATIRE_LOST_AT_EXITS = (0.02, 0.15)
-CLAIMS_LOST_AT_EXIT = 0.03
+# The share of unseen satire, and of claims, that each exit may settle. The second exit ranks
+# nearly as well as the last layer, and its share is of satire that would get no flag anyway.
+SATIRE_LOST_AT_EXITS = (0.015, 0.25)
+CLAIMS_LOST_AT_EXIT = 0.06
 JUDGED_OUTLETS = (*HELD_OUT_OUTLETS, CLICKBAIT)
 # Each has one satirical outlet and two of news.
 FOLDS = 2

@@ -35,6 +35,8 @@ from newsieve.training.text.thresholds import exit_bound
 
 EXIT_LAYER = 2
 LOST_AT_EXIT = 0.01
+# A few easy rows must not let text leave that the exit takes for positive.
+HIGHEST_EXIT_BOUND = -1.0
 # Wider encoders are thrown off by the steps that narrow ones need.
 RATE_TIMES_WIDTH = 0.03
 
@@ -61,7 +63,8 @@ class TunedEncoder:
                 positive = held_out.targets[:, column] > 0.5
                 # Where a claim head guards the exit, text that leaves cannot be flagged as false.
                 if positive.any() and not (head == "false" and "claim" in bounds):
-                    bounds[head] = exit_bound(logits[positive, column], LOST_AT_EXIT)
+                    bound = exit_bound(logits[positive, column], LOST_AT_EXIT)
+                    bounds[head] = min(bound, HIGHEST_EXIT_BOUND)
             exits.append(Exit(after_layer=exit.after_layer, bounds=bounds))
         self.encoder.config = self.encoder.config.model_copy(update={"exits": tuple(exits)})
 

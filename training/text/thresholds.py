@@ -14,5 +14,5 @@ def threshold_at(genuine: Floats, flag_rate: float, weights: Floats | None = Non
 
 
 def exit_bound(positive_logits: Floats, lost_share: float) -> float:
-    """The log-odds that only this share of positive rows are under, and that speak for genuine."""
-    return round(min(float(np.quantile(positive_logits, lost_share, method="lower")), -1.0), 2)
+    """The log-odds that only this share of positive rows are under."""
+    return round(float(np.quantile(positive_logits, lost_share, method="lower")), 2)
