@@ -97,12 +97,14 @@ class Bench:
         finally:
             worker.kill()
 
-    def under_load(self) -> dict[str, float]:
-        with self._workers([None]) as (traffic, pids):
+    def under_load(self, core: int | None) -> dict[str, float]:
+        with self._workers([core]) as (traffic, pids):
             top_rate = self._sizes.sustained / traffic.seconds_for(
                 self._plenty[: self._sizes.sustained]
             )
             count = round(top_rate / 2 * self._sizes.latency_s)
+            # The broker's Java has not yet compiled its code for small requests.
+            traffic.latencies_s(self._warm_up, top_rate / 2)
             latencies_s = traffic.latencies_s(self._plenty[-count:], top_rate / 2)
             megabytes = psutil.Process(pids[0]).memory_info().rss / 10**6
         percentiles = quantiles(latencies_s, n=100)
@@ -162,11 +164,12 @@ def measure(bench: Bench, sizes: Sizes) -> Iterator[tuple[str, float]]:
     yield "times_onnx_int8", worker / onnx
     yield "worker_with_full_per_cpu_second", bench.full_per_cpu_second()
     yield "all_but_the_models_per_cpu_second", bench.per_cpu_second(MODELLESS)
-    yield from bench.under_load().items()
+    yield from bench.under_load(None).items()
     cores = sorted(os.sched_getaffinity(0))
-    yield "one_single_core_worker_per_second", (one := bench.rate_on(cores[:1]))
+    on_one_core = bench.under_load(cores[0])
+    yield from ((f"one_core_{name}", figure) for name, figure in on_one_core.items())
     yield "two_single_core_workers_per_second", (two := bench.rate_on(cores[:2]))
-    yield "two_workers_times_one", two / one
+    yield "two_workers_times_one", two / on_one_core["top_rate_per_second"]
 
 
 def main() -> None:
