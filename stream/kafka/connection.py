@@ -43,7 +43,7 @@ def consumer_options(settings: KafkaSettings) -> dict[str, Any]:
         "fetch_max_bytes": 4 * 2**20,
         "max_partition_fetch_bytes": 2**19,
         # A partition with a backlog may have to sit out one such wait for the quiet ones.
-        "fetch_max_wait_ms": 100,
+        "fetch_max_wait_ms": settings.fetch_wait_ms,
         # The partitions of a killed process are idle for this long.
         "session_timeout_ms": 6_000,
         "heartbeat_interval_ms": 1_000,

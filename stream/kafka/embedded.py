@@ -11,6 +11,8 @@ from newsieve.stream.kafka.settings import KafkaSettings, KafkaTopic, Security
 # It silently drops what is older than about 5 MB in a partition.
 KEPT_BYTES = 5_000_000
 _TIMEOUT_S = 30
+# Unlike Kafka, it holds an empty fetch for the whole wait, even if a message comes meanwhile.
+_FETCH_WAIT_MS = 15
 
 
 class EmbeddedBroker:
@@ -32,4 +34,5 @@ class EmbeddedBroker:
             # It refuses CreateTopics, but makes a topic that is asked about.
             cluster = self._owner.list_topics(settings.topic(topic), timeout=_TIMEOUT_S)
         (broker,) = cluster.brokers.values()
-        return replace(settings, broker=f"{broker.host}:{broker.port}", security=Security())
+        address = f"{broker.host}:{broker.port}"
+        return replace(settings, broker=address, security=Security(), fetch_wait_ms=_FETCH_WAIT_MS)

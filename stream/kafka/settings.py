@@ -56,6 +56,8 @@ class KafkaSettings:
     replication: int | None = None
     """For topics that have to be created. Without it: three, or every broker if there are fewer."""
     security: Security = Security()
+    fetch_wait_ms: int = 100
+    """How long the broker may hold a fetch that finds nothing."""
 
     def __post_init__(self) -> None:
         for address in self.addresses:
