@@ -28,10 +28,8 @@ class NameModel:
             binary=True,
             min_df=3,
         )
-        matrix, is_satire = (
-            self._counter.fit_transform(training.texts),
-            training.targets[:, 0] > 0.5,
-        )
+        matrix = self._counter.fit_transform(training.texts)
+        is_satire = training.targets[:, 0] > 0.5
         self._model = LogisticRegression(
             class_weight="balanced", solver="liblinear", random_state=0
         )

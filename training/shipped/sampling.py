@@ -4,6 +4,7 @@ import numpy as np
 
 from newsieve.features.arrays import Floats
 from newsieve.features.odds import probability
+from newsieve.schemas.errors import InputError
 from newsieve.training.text.examples import Examples
 
 # However sure the small model is, a row's error counts as this much.
@@ -14,6 +15,8 @@ CLAIM_ERROR = 0.1
 
 def draw(examples: Examples, logits: Floats, rows: int, seed: int) -> Examples:
     """A row that is drawn less often weighs more, so the loss is that of all rows, on average."""
+    if rows > len(examples):
+        raise InputError(f"the recipe draws {rows:,} rows, and the data has {len(examples):,}.")
     errors = np.abs(probability(logits[:, 0]) - examples.targets[:, 0]).clip(min=LEAST_ERROR)
     errors[examples.weights[:, 2] > 0] = CLAIM_ERROR
     chances = _chances(np.sqrt(errors) * examples.weights[:, 0], rows)

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newsieve.features.text import prepare
+from newsieve.schemas.errors import InputError
 from newsieve.training.shipped.names import NameModel
 from newsieve.training.shipped.sampling import draw
 from newsieve.training.text.examples import Examples
@@ -32,6 +33,11 @@ def test_easy_rows_keep_their_share_of_the_weight_in_a_draw():
     is_easy = [int(text.headline) < 80 for text in drawn.texts]
     assert sum(is_easy) == 20
     assert np.average(is_easy, weights=drawn.weights[:, 0]) == pytest.approx(0.8)
+
+
+def test_a_draw_of_more_rows_than_there_are_is_refused():
+    with pytest.raises(InputError, match="draws 101 rows, and the data has 100"):
+        draw(ROWS, LOGITS, 101, seed=0)
 
 
 def test_a_row_counts_for_more_when_its_names_point_the_other_way():
