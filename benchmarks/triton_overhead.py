@@ -13,8 +13,6 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-import psutil
-
 from newsieve.classifier import Classifier
 from newsieve.feeds.reader import Reader
 from newsieve.feeds.settings import ReadSettings
@@ -31,8 +29,7 @@ WARM_UP_ITEMS = 2048
 
 def server_cpu_s(server: TritonServer) -> float:
     """Of the server and of its models' processes."""
-    main_process = psutil.Process(server.pid)
-    return sum(sum(process.cpu_times()[:4]) for process in (main_process, *main_process.children()))
+    return sum(sum(process.cpu_times()[:4]) for process in server.processes("triton"))
 
 
 def own_cpu_s(classifier: Classifier, items: Sequence[Item], size: int) -> float:

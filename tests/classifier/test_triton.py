@@ -1,8 +1,5 @@
 """What only the Triton back end must do: distrust its server, and outlast it."""
 
-import os
-import signal
-import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -18,9 +15,9 @@ from newsieve.models.bundle import Bundle
 from newsieve.models.known_answer import KnownAnswer
 from newsieve.schemas.errors import SettingsError, UnavailableError
 from support.ports import free_port
+from support.triton_server import BERT_ALONE
 
 REQUEST = {"ids": np.array([101, 2000, 102], np.int32), "lengths": np.array([3], np.int32)}
-BERT_ALONE = ("--model-control-mode=explicit", "--load-model=bert")
 
 
 def altered(**fields):
@@ -72,6 +69,17 @@ def test_a_server_that_gets_the_known_answer_wrong_is_not_used(triton, monkeypat
         TritonBackend(triton.address, Bundle.open()).run("bert", REQUEST)
 
 
+def test_the_reply_to_another_request_is_not_used(backend, monkeypatch):
+    client, replies = backend._client, []
+    infer = client.infer
+    monkeypatch.setattr(
+        client, "infer", lambda *a, **k: replies.append(infer(*a, **k)) or replies[0]
+    )
+    backend.run("bert", REQUEST)
+    with pytest.raises(UnavailableError, match="the reply to another request"):
+        backend.run("bert", REQUEST)
+
+
 def test_a_frozen_server_meets_a_deadline_that_then_grows(triton, monkeypatch):
     monkeypatch.setattr(triton_backend, "SHORTEST_DEADLINE_S", 0.1)
     backend = TritonBackend(triton.address, Bundle.open())
@@ -115,11 +123,3 @@ def test_a_server_that_comes_back_corrupting_tensors_is_not_used(triton, backend
         backend.run("bert", REQUEST)
     with pytest.raises(UnavailableError, match="numpy<2"):
         backend.run("bert", REQUEST)
-
-
-def test_a_model_that_dies_takes_the_server_along_so_that_it_is_restarted(triton_server):
-    triton_server.start("compact", *BERT_ALONE, "--exit-timeout-secs=1")
-    children = ["pgrep", "--parent", str(triton_server.pid), "triton_python"]
-    os.kill(int(subprocess.check_output(children)), signal.SIGKILL)
-    triton_server.wait_exit()
-    assert "The process of a model has died" in triton_server.log.read_text()

@@ -18,6 +18,7 @@ def triton(triton_server):
     """Running, on the compact bundle. A test may kill it, freeze it or give it another bundle."""
     if triton_server.bundle == "compact":
         triton_server.thaw()
+        triton_server.wait_ready()
     else:
         triton_server.start()
     return triton_server

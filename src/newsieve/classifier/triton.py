@@ -1,6 +1,7 @@
 """The back end that runs the networks in a Triton server."""
 
 import re
+import secrets
 import time
 from threading import BoundedSemaphore
 
@@ -9,7 +10,13 @@ from tritonclient import grpc
 from tritonclient.utils import InferenceServerException, np_to_triton_dtype
 
 from newsieve.models.bundle import Bundle
-from newsieve.models.known_answer import FINGERPRINT, KNOWN_ANSWER, NETWORK_RAISED, KnownAnswer
+from newsieve.models.known_answer import (
+    FINGERPRINT,
+    KNOWN_ANSWER,
+    NETWORK_RAISED,
+    RECEIPT,
+    KnownAnswer,
+)
 from newsieve.models.network import NETWORKS, Tensors
 from newsieve.models.served import networks_of
 from newsieve.schemas.errors import SettingsError, UnavailableError
@@ -70,7 +77,7 @@ class TritonBackend:
         """The server's fingerprint, after checking its weights and its answer to a sample."""
         if fingerprint := self._fingerprints.get(network):
             return fingerprint
-        reply = self._infer(network, {"lengths": np.zeros(1, np.int32)}, only=KNOWN_ANSWER)
+        reply = self._infer(network, {"lengths": np.zeros(1, np.int32)}, fingerprint="")
         known = KnownAnswer.decode(reply[KNOWN_ANSWER])
         if known and known.part_digest != self._bundle.part_digest(network):
             raise self._unavailable(
@@ -88,29 +95,34 @@ class TritonBackend:
         except RuntimeError:
             return False
 
-    def _infer(
-        self, network: str, inputs: Tensors, fingerprint: str = "", only: str | None = None
-    ) -> Tensors:
+    def _infer(self, network: str, inputs: Tensors, fingerprint: str) -> Tensors:
+        """Without a fingerprint, the reply is the server's known answer."""
+        # After a model has stalled, Triton 2.51 can hand its late reply to the next request.
+        receipt = secrets.randbits(63)
         with self._in_flight:
             started = time.monotonic()
             try:
                 result = self._client.infer(
                     network,
                     [_on_the_wire(name, inputs) for name in inputs],
-                    outputs=[grpc.InferRequestedOutput(only)] if only else None,
-                    parameters={FINGERPRINT: fingerprint},
+                    parameters={FINGERPRINT: fingerprint, RECEIPT: receipt},
                     client_timeout=self._deadlines_s[network],
                 )
             except InferenceServerException as error:
-                if error.message().startswith(NETWORK_RAISED):
-                    raise RuntimeError(f"{network} in Triton: {error.message()}") from error
-                raise self._unavailable(error.message()) from error
+                reason = error.message()
+                if reason.startswith(f"{receipt} {NETWORK_RAISED}"):
+                    reason = reason.removeprefix(f"{receipt} ")
+                    raise RuntimeError(f"{network} in Triton: {reason}") from error
+                raise self._unavailable(reason) from error
             finally:
                 self._adapt_deadline(network, time.monotonic() - started)
         try:
-            return {out.name: result.as_numpy(out.name)[0] for out in result.get_response().outputs}
+            reply = {it.name: result.as_numpy(it.name)[0] for it in result.get_response().outputs}
         except ValueError as error:
             raise self._unavailable(f"it sent a damaged tensor. {_NUMPY_HINT}") from error
+        if list(reply.pop(RECEIPT, ())) != [receipt]:
+            raise self._unavailable("it sent the reply to another request.")
+        return reply
 
     def _adapt_deadline(self, network: str, took_s: float) -> None:
         """With a fixed deadline, a large batch on a slow server would be tried again for ever."""

@@ -12,7 +12,7 @@ import numpy as np
 import triton_python_backend_utils as pb_utils
 
 from newsieve.models.bundle import Bundle
-from newsieve.models.known_answer import FINGERPRINT, KNOWN_ANSWER, NETWORK_RAISED
+from newsieve.models.known_answer import FINGERPRINT, KNOWN_ANSWER, NETWORK_RAISED, RECEIPT
 from newsieve.models.network import Device, Tensors
 from newsieve.models.served import Outcome, ServedNetwork
 from newsieve.schemas.errors import needs_extra
@@ -34,15 +34,16 @@ class TritonPythonModel:
             pb_utils.Logger.log_error(f"The network no longer works: {error!r}")
             os._exit(1)
         for place, outcome in zip(waiting, outcomes, strict=True):
-            responses[place] = _response(outcome)
+            responses[place] = _response(requests[place], outcome)
         return responses
 
     def _answer_at_once(self, request: Any) -> Any:
         """The response to a request that does not go to the network, else None."""
         known = self._network.known_answer
-        if list(request.requested_output_names()) == [KNOWN_ANSWER]:
-            return _response({KNOWN_ANSWER: known.encode()})
-        if json.loads(request.parameters()).get(FINGERPRINT) != known.fingerprint:
+        fingerprint = json.loads(request.parameters()).get(FINGERPRINT)
+        if not fingerprint:
+            return _response(request, {KNOWN_ANSWER: known.encode()})
+        if fingerprint != known.fingerprint:
             return _refusal(f"it has changed since it was checked, and now holds {known.bundle}")
         return None
 
@@ -60,11 +61,13 @@ def _inputs(request: Any) -> Tensors:
     return {tensor.name(): tensor.as_numpy()[0] for tensor in request.inputs()}
 
 
-def _response(outcome: Outcome) -> Any:
+def _response(request: Any, outcome: Outcome) -> Any:
+    receipt = json.loads(request.parameters()).get(RECEIPT, 0)
     if isinstance(outcome, Exception):
-        return _refusal(f"{NETWORK_RAISED} {outcome!r}")
+        return _refusal(f"{receipt} {NETWORK_RAISED} {outcome!r}")
+    outputs = {**outcome, RECEIPT: np.array([receipt], np.int64)}
     return pb_utils.InferenceResponse(
-        [pb_utils.Tensor(name, np.ascontiguousarray(rows)[None]) for name, rows in outcome.items()]
+        [pb_utils.Tensor(name, np.ascontiguousarray(rows)[None]) for name, rows in outputs.items()]
     )
 
 

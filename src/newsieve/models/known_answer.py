@@ -13,6 +13,7 @@ from newsieve.models.network import Tensors
 # The words that a Triton client and the server's adapter share.
 KNOWN_ANSWER = "known_answer"
 FINGERPRINT = "fingerprint"
+RECEIPT = "receipt"
 NETWORK_RAISED = "the network raised"
 
 # The answer comes from the int8 CPU path, and a GPU computes in bf16. Corrupt tensors miss by more.

@@ -38,6 +38,22 @@ async def test_a_worker_outlives_a_frozen_triton(
     assert await read_all(real_kafka, KafkaTopic.DEAD_LETTERS) == []
 
 
+async def test_a_worker_outlives_a_model_that_stalls_in_a_request(
+    real_kafka, start_worker, traffic, triton
+):
+    """Triton gives the request up and crashes. A freeze does the same, but only now and then."""
+    worker = start_worker(real_kafka, "--triton", triton.address)
+    async with traffic.flowing():
+        await worker.wait_busy()
+        for model in triton.processes("triton_python"):
+            model.suspend()
+        await eventually(lambda: "Waiting" in worker.log)
+        triton.thaw()
+        await worker.wait_busy()
+    assert await traffic.duplicates() == 0
+    assert await read_all(real_kafka, KafkaTopic.DEAD_LETTERS) == []
+
+
 async def test_a_worker_told_to_stop_while_triton_is_down_exits_by_its_deadline(
     real_kafka, start_worker, traffic, triton
 ):
