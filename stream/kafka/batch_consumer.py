@@ -90,6 +90,9 @@ class BatchConsumer(Consumer):
         assert isinstance(message.value, Fetch)
         self._ledger.finish(message.value.entry)
         self._progressed.set()
+        if len(message.value.records) == BATCH_RECORDS:
+            # In a backlog, a crash before the timer's next commit would repeat many batches.
+            self.add_future(self.commit())
         return True
 
     async def commit(self, topics: object = None, start_new_transaction: bool = True) -> bool:

@@ -15,6 +15,7 @@ from newsieve.stream.kafka.connection import kafka_errors
 from newsieve.stream.kafka.settings import KafkaSettings, KafkaTopic
 from newsieve.stream.lifetime import alongside
 
+COMMIT_INTERVAL_S = 0.5
 _STOP_TIMEOUT_S = 4
 
 
@@ -42,7 +43,7 @@ class BatchApp(faust.App):
         self._failure: asyncio.Future[BaseException] = asyncio.Future()
         super().__init__(
             settings.group("workers"),
-            broker_commit_interval=0.5,
+            broker_commit_interval=COMMIT_INTERVAL_S,
             stream_recovery_delay=0,
             topic_allow_declare=False,
             topic_disable_leader=True,

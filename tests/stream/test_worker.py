@@ -10,7 +10,7 @@ from ipaddress import ip_network
 import pytest
 from aiohttp import web
 from aiohttp.test_utils import RawTestServer
-from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.errors import TopicAuthorizationFailedError
 from PIL import Image
 
@@ -19,6 +19,8 @@ from newsieve.schemas import Item
 from newsieve.schemas.dead_letter import DeadLetter
 from newsieve.schemas.errors import BundleError, SettingsError
 from newsieve.schemas.knowledge import FactCheck
+from newsieve.stream.kafka import faust_app
+from newsieve.stream.kafka.batch_consumer import BATCH_RECORDS
 from newsieve.stream.kafka.publisher import Message
 from newsieve.stream.kafka.settings import KafkaTopic
 from newsieve.stream.kafka.topics import ensure_topics
@@ -78,6 +80,18 @@ async def test_a_slow_batch_idles_no_thread_and_is_not_overtaken(kafka, fresh_cl
         records = await wait_for_records(kafka, KafkaTopic.VERDICTS, len(edits))
     assert finished.index(0) >= 3
     assert [json.loads(it.value)["meta"]["version"] for it in records] == list(range(len(edits)))
+
+
+async def test_a_full_batch_is_committed_before_the_timer(kafka, fresh_classifier, monkeypatch):
+    monkeypatch.setattr(faust_app, "COMMIT_INTERVAL_S", 3600)
+    await send(kafka, KafkaTopic.NEWS, [{"id": "story", "text": NEWS}] * 2 * BATCH_RECORDS)
+    first = (await read_all(kafka, KafkaTopic.NEWS))[0]
+    onlooker = AIOKafkaConsumer(bootstrap_servers=kafka.broker, group_id=kafka.group("workers"))
+    partition = TopicPartition(first.topic, first.partition)
+    async with worker_on(kafka, fresh_classifier), onlooker, asyncio.timeout(120):
+        while not (offset := await onlooker.committed(partition)):
+            await asyncio.sleep(0.05)
+    assert offset >= BATCH_RECORDS
 
 
 async def test_knowledge_applies_from_the_first_item_and_then_live(kafka, fresh_classifier):
