@@ -46,7 +46,7 @@ class Sizes:
     latency_s: int
 
 
-FULL = Sizes(rounds=3, warm_up=6000, usual_build=200, onnx=1536, sustained=40_000, latency_s=20)
+FULL = Sizes(rounds=5, warm_up=6000, usual_build=200, onnx=1536, sustained=40_000, latency_s=20)
 QUICK = Sizes(rounds=1, warm_up=2000, usual_build=30, onnx=256, sustained=4000, latency_s=3)
 
 
@@ -78,12 +78,13 @@ class Bench:
                 process.kill()
 
     def per_cpu_second(self, program: Sequence[str]) -> float:
-        """The median of several workers, so that none sees a headline twice."""
-        rates = []
-        for _ in range(self._sizes.rounds):
-            with self._workers([None], program) as (traffic, pids):
-                rates.append(_per_cpu_second(pids[0], traffic, self.held_out))
-        return median(rates)
+        """Of a new worker, so that none sees a headline twice."""
+        with self._workers([None], program) as (traffic, pids):
+            return _per_cpu_second(pids[0], traffic, self.held_out)
+
+    def onnx_per_cpu_second(self) -> float:
+        cache = HERE.parent / ".local/benchmarks"
+        return onnx_baseline.headlines_per_cpu_second(self.held_out[: self._sizes.onnx], cache)
 
     def full_per_cpu_second(self) -> float:
         kafka = self._new_topics()
@@ -155,15 +156,27 @@ def _per_cpu_second(pid: int, traffic: Traffic, headlines: Sequence[str]) -> flo
 
 def measure(bench: Bench, sizes: Sizes) -> Iterator[tuple[str, float]]:
     yield "headlines", len(bench.held_out)
-    yield "usual_build_per_cpu_second", (usual := bench.usual_build())
-    cache = HERE.parent / ".local/benchmarks"
-    onnx = onnx_baseline.headlines_per_cpu_second(bench.held_out[: sizes.onnx], cache)
+    # They take turns, so that a machine whose speed drifts favours none.
+    rounds = [
+        (
+            bench.usual_build(),
+            bench.onnx_per_cpu_second(),
+            bench.per_cpu_second(NEWSIEVE),
+            bench.per_cpu_second(MODELLESS),
+        )
+        for _ in range(sizes.rounds)
+    ]
+    usual, onnx, worker, modelless = map(median, zip(*rounds, strict=True))
+    yield "usual_build_per_cpu_second", usual
     yield "onnx_int8_per_cpu_second", onnx
-    yield "worker_per_cpu_second", (worker := bench.per_cpu_second(NEWSIEVE))
+    yield "worker_per_cpu_second", worker
     yield "times_the_usual_build", worker / usual
     yield "times_onnx_int8", worker / onnx
+    by_round = [ours / theirs for _, theirs, ours, _ in rounds]
+    yield "lowest_round_times_onnx_int8", min(by_round)
+    yield "highest_round_times_onnx_int8", max(by_round)
     yield "worker_with_full_per_cpu_second", bench.full_per_cpu_second()
-    yield "all_but_the_models_per_cpu_second", bench.per_cpu_second(MODELLESS)
+    yield "all_but_the_models_per_cpu_second", modelless
     yield from bench.under_load(None).items()
     cores = sorted(os.sched_getaffinity(0))
     on_one_core = bench.under_load(cores[0])
