@@ -3,7 +3,7 @@
 import re
 from hashlib import blake2b
 
-from newsieve.feeds.events import Happening, Post, host_of
+from newsieve.feeds.events import Happening, Post, site_name
 from newsieve.feeds.json_values import JsonObject, objects, string
 from newsieve.feeds.markup import first_picture, html_to_text, plain_text, web_link
 from newsieve.schemas.errors import InputError
@@ -19,7 +19,7 @@ def entry_id(guid: str, link: str, text: str) -> str:
         return guid
     if guid:
         # Many feeds number their entries from 1.
-        return f"{host_of(link)}/{guid}".lstrip("/")
+        return f"{site_name(link)}/{guid}".lstrip("/")
     return blake2b(f"{link}\0{text}".encode(errors="replace"), digest_size=10).hexdigest()
 
 
@@ -54,7 +54,7 @@ def _json_feed_post(entry: JsonObject, feed: JsonObject) -> Post:
         text=title,
         body=body,
         url=link,
-        source=host_of(link or home),
+        source=site_name(link or home),
         category=string(entry, "tags", 0),
         published=entry.get("date_published") or entry.get("date_modified"),
         language=string(entry, "language") or string(feed, "language"),

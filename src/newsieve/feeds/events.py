@@ -69,7 +69,7 @@ def as_event(happening: Happening) -> Item | Deletion | None:
         "text": text,
         "body": body if body and body != text else None,
         "url": url or None,
-        "source": post.source or host_of(url) or None,
+        "source": post.source or site_name(url) or None,
         "category": post.category or None,
         "published": published,
         "language": post.language or None,
@@ -78,5 +78,5 @@ def as_event(happening: Happening) -> Item | Deletion | None:
     return validated(Item, fields)
 
 
-def host_of(link: str) -> str:
+def site_name(link: str) -> str:
     return (urlsplit(web_link(link)).hostname or "").removeprefix("www.")

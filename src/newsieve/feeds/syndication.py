@@ -8,7 +8,7 @@ from typing import Any
 import feedparser
 
 from newsieve.feeds.entries import entry_id, without_outlet
-from newsieve.feeds.events import Post, host_of
+from newsieve.feeds.events import Post, site_name
 from newsieve.feeds.json_values import at, objects, string
 from newsieve.feeds.markup import first_picture, html_to_text, pixels, plain_text, web_link
 from newsieve.schemas.errors import InputError
@@ -64,7 +64,7 @@ def _post(entry: Any, home: str, language: str) -> Post:
         text=headline,
         body="" if body == f"{headline} {outlet}" else body,
         url=link,
-        source=host_of(string(entry, "source", "href") if headline != title else link or home),
+        source=site_name(string(entry, "source", "href") if headline != title else link or home),
         category=plain_text(string(entry, "tags", 0, "term")),
         published=at(entry, "published") or dict(entry).get("updated") or at(entry, "created"),
         language=string(entry, "language") or string(entry, "title_detail", "language") or language,
