@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.model_selection import StratifiedGroupKFold
 
 from newsieve.features.arrays import Indices, Mask
-from newsieve.feeds.events import host_of
+from newsieve.feeds.events import site_name
 from newsieve.schemas import LabelledItem
 from newsieve.schemas.errors import InputError
 from newsieve.training.text.settings import SplitBy
@@ -64,7 +64,7 @@ def _by_key(rows: Sequence[LabelledItem], positive: Mask, by: SplitBy, seed: int
 
 def _key(row: LabelledItem, by: SplitBy, place: int) -> str:
     if by == "outlet":
-        return (row.source or host_of(row.url or "")).lower()
+        return (row.source or site_name(row.url or "")).lower()
     if by == "event":
         return row.group or ""
     # Posts that share a picture would give each other's label away.
