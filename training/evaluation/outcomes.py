@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from newsieve.features.text import prepare
 from newsieve.features.words import Keys
-from newsieve.feeds.events import host_of
+from newsieve.feeds.events import site_name
 from newsieve.schemas import Item, Label, LabelledItem, Scores, Verdict
 from newsieve.training.labels import LabelSettings, Target, read_meanings
 from newsieve.training.text.seen import count_seen
@@ -65,7 +65,7 @@ def _outcome(item: LabelledItem, verdict: Verdict, seen: Keys) -> Outcome:
     return Outcome(
         id=item.id,
         excerpt=(item.text or item.body or "")[:EXCERPT_CHARACTERS],
-        source=item.source or host_of(item.url or ""),
+        source=item.source or site_name(item.url or ""),
         group=item.group,
         label=item.label,
         trained_on=len(seen) > 0 and count_seen(seen, [prepare(item.text, item.body)]) > 0,

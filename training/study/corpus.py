@@ -12,7 +12,7 @@ from newsieve.features.lexicon import Lexicon
 from newsieve.features.style import complexity, count_sentences, spelling
 from newsieve.features.text import Text
 from newsieve.features.words import index_words
-from newsieve.feeds.events import host_of
+from newsieve.feeds.events import site_name
 from newsieve.schemas import Item
 from newsieve.training.text.dictionary import build_dictionary
 
@@ -90,7 +90,7 @@ class Corpus:
 
 def _source_fields(item: Item) -> tuple[str, str, str]:
     """The paper's Source, MainCategory and NewsSite."""
-    return item.source or "", item.category or "", host_of(item.url or "")
+    return item.source or "", item.category or "", site_name(item.url or "")
 
 
 def _count_ngrams(texts: Sequence[str], length: int) -> sparse.csr_matrix:
