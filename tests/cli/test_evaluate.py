@@ -8,6 +8,7 @@ from newsieve.cli.main import main
 from newsieve.features.text import prepare
 from newsieve.models.bundle import Bundle, write_bundle
 from newsieve.training.text.seen import save_seen
+from support.labelled_text import write_rows
 
 SATIRE = [
     "Area man reportedly still waiting for nation to notice his new haircut",
@@ -30,9 +31,8 @@ def rows_of(satire="satire", news="news", **fields):
 @pytest.fixture
 def evaluate(tmp_path):
     def run(rows, *flags):
-        file = tmp_path / "rows.jsonl"
-        file.write_text("".join(json.dumps(row) + "\n" for row in rows))
-        return CliRunner().invoke(main, ["evaluate", str(file), *flags])
+        file = write_rows(tmp_path / "rows.jsonl", rows)
+        return CliRunner().invoke(main, ["evaluate", file, *flags])
 
     return run
 

@@ -55,12 +55,6 @@ async def assert_each_verdict_is_whole_and_of_the_bundle_it_names(kafka, *bundle
             assert_same_judgement(*pair)
 
 
-async def judges_more(worker):
-    await worker.wait_ready()
-    before = worker.metric("newsieve_items_total")
-    await eventually(lambda: worker.metric("newsieve_items_total") > before)
-
-
 @pytest.fixture
 def other_bundle(tmp_path):
     """Its encoder gives other answers, and it has no network for pictures."""
@@ -78,12 +72,12 @@ def other_bundle(tmp_path):
 async def test_triton_killed_under_load_loses_no_item(real_kafka, triton, start_worker):
     worker = start_worker(real_kafka, "--triton", triton.address)
     async with under_load(real_kafka):
-        await judges_more(worker)
+        await worker.wait_busy()
         triton.kill()
-        await eventually(lambda: not worker.is_ready())
+        await worker.wait_not_ready()
         assert triton.address in worker.get("/ready")[1]
         await asyncio.to_thread(triton.start)
-        await judges_more(worker)
+        await worker.wait_busy()
     await assert_each_verdict_is_whole_and_of_the_bundle_it_names(real_kafka, "compact")
 
 
@@ -94,13 +88,13 @@ async def test_another_bundle_and_back_loses_no_item(
     flags = ("--triton", triton.address, "--shutdown-timeout", 1)
     worker = start_worker(real_kafka, *flags)
     async with under_load(real_kafka):
-        await judges_more(worker)
+        await worker.wait_busy()
         for bundle in (other_bundle, "compact"):
             await asyncio.to_thread(triton.start, bundle)
             await eventually(lambda old=worker: "holds the bundle" in old.get("/ready")[1])
             await worker.terminate()
             worker = start_worker(real_kafka, *flags, "--bundle", bundle)
-            await judges_more(worker)
+            await worker.wait_busy()
     await assert_each_verdict_is_whole_and_of_the_bundle_it_names(
         real_kafka, "compact", other_bundle
     )

@@ -1,5 +1,5 @@
-import json
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -14,6 +14,7 @@ from newsieve.stream.kafka.settings import KafkaTopic
 from newsieve.stream.messages import deletion_message
 from newsieve.stream.settings import ReplaySettings
 from support.kafka import send
+from support.labelled_text import write_rows
 
 MARCH = ReplaySettings(
     since=datetime(2026, 3, 1, tzinfo=UTC), until=datetime(2026, 4, 1, tzinfo=UTC)
@@ -52,11 +53,6 @@ async def keys_of(batches):
     return [dated.message.key.decode() async for batch in batches for dated in batch]
 
 
-def write_rows(path, rows):
-    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
-    return [path]
-
-
 async def test_a_rate_holds_across_batches():
     batches = [[dated(None, "a")] * 3, [], [dated(None, "b")] * 2]
     left = await departures(batches, ReplaySettings(rate=4))
@@ -92,7 +88,7 @@ def test_settings_that_contradict_each_other_are_refused(asked):
 
 async def test_a_period_has_its_start_and_not_its_end(tmp_path):
     history = History(MARCH, Reader())
-    files = write_rows(tmp_path / "a.jsonl", [*ROWS, {"id": "undated", "text": "e"}])
+    files = [Path(write_rows(tmp_path / "a.jsonl", [*ROWS, {"id": "undated", "text": "e"}]))]
     assert await keys_of(history.of_files(files)) == ["first", "last"]
     assert (history.outside_period, history.undated) == (2, 1)
 
@@ -105,7 +101,7 @@ async def test_a_row_past_the_message_limit_is_named_and_the_rest_go_on(tmp_path
     ]
     rejections = []
     history = History(ReplaySettings(), Reader(on_rejected=rejections.append))
-    keys = await keys_of(history.of_files(write_rows(tmp_path / "a.jsonl", rows)))
+    keys = await keys_of(history.of_files([Path(write_rows(tmp_path / "a.jsonl", rows))]))
     assert keys == ["photo", "fine"]
     assert [rejection.place.line for rejection in rejections] == [1, 2]
     assert "without its picture" in rejections[1].reason

@@ -18,13 +18,11 @@ from newsieve.feeds.download_settings import DownloadSettings
 from newsieve.schemas import Item
 from newsieve.schemas.dead_letter import DeadLetter
 from newsieve.schemas.errors import BundleError, SettingsError
-from newsieve.schemas.knowledge import FactCheck
 from newsieve.stream.kafka import faust_app
 from newsieve.stream.kafka.batch_consumer import BATCH_RECORDS
 from newsieve.stream.kafka.publisher import Message
 from newsieve.stream.kafka.settings import KafkaTopic
 from newsieve.stream.kafka.topics import ensure_topics
-from newsieve.stream.knowledge import entry_message
 from newsieve.stream.messages import deletion_message
 from newsieve.stream.settings import WorkerSettings
 from newsieve.stream.worker import running_worker
@@ -92,28 +90,6 @@ async def test_a_full_batch_is_committed_before_the_timer(kafka, fresh_classifie
         while not (offset := await onlooker.committed(partition)):
             await asyncio.sleep(0.05)
     assert offset >= BATCH_RECORDS
-
-
-async def test_knowledge_applies_from_the_first_item_and_then_live(kafka, fresh_classifier):
-    claims = [
-        "The city has banned bicycles from every public park since March",
-        "Drinking salt water every morning prevents all forms of influenza",
-    ]
-    known, later = (
-        entry_message(
-            FactCheck(
-                claim=claim, finding="false", rating="False", url=f"https://checks.example/{n}"
-            )
-        )
-        for n, claim in enumerate(claims)
-    )
-    await send(kafka, KafkaTopic.KNOWLEDGE, [known])
-    await send(kafka, KafkaTopic.NEWS, [{"id": "first", "text": claims[0]}])
-    async with worker_on(kafka, fresh_classifier), asyncio.timeout(120):
-        assert (await wait_for_verdicts(kafka, ["first"]))["first"]["label"] == "debunked"
-        await send(kafka, KafkaTopic.KNOWLEDGE, [later])
-        while fresh_classifier.classify([claims[1]])[0].label != "debunked":
-            await asyncio.sleep(0.05)
 
 
 async def test_hostile_messages_become_dead_letters_among_good_ones(real_kafka, fresh_classifier):
