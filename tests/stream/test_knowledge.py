@@ -21,7 +21,9 @@ async def test_a_worker_reads_the_topic_first_and_then_follows_it(kafka, start_w
     newer = check().model_dump_json().replace('"schema_version":1', '"schema_version":2').encode()
     await send(kafka, KafkaTopic.KNOWLEDGE, [Message(b"a", b"not JSON"), Message(b"b", newer)])
     await publish_entries(kafka, [check()])
+    await send(kafka, KafkaTopic.NEWS, [{"id": "waiting", "text": CLAIM}])
     worker = start_worker(kafka)
+    assert (await wait_for_verdicts(kafka, ["waiting"]))["waiting"]["label"] == "debunked"
     assert await is_debunked(CLAIM)
     assert not await is_debunked(later.claim)
     assert "newer format" in worker.log

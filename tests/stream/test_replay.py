@@ -1,5 +1,4 @@
 from datetime import UTC, datetime
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -88,7 +87,7 @@ def test_settings_that_contradict_each_other_are_refused(asked):
 
 async def test_a_period_has_its_start_and_not_its_end(tmp_path):
     history = History(MARCH, Reader())
-    files = [Path(write_rows(tmp_path / "a.jsonl", [*ROWS, {"id": "undated", "text": "e"}]))]
+    files = [write_rows(tmp_path / "a.jsonl", [*ROWS, {"id": "undated", "text": "e"}])]
     assert await keys_of(history.of_files(files)) == ["first", "last"]
     assert (history.outside_period, history.undated) == (2, 1)
 
@@ -101,7 +100,7 @@ async def test_a_row_past_the_message_limit_is_named_and_the_rest_go_on(tmp_path
     ]
     rejections = []
     history = History(ReplaySettings(), Reader(on_rejected=rejections.append))
-    keys = await keys_of(history.of_files([Path(write_rows(tmp_path / "a.jsonl", rows))]))
+    keys = await keys_of(history.of_files([write_rows(tmp_path / "a.jsonl", rows)]))
     assert keys == ["photo", "fine"]
     assert [rejection.place.line for rejection in rejections] == [1, 2]
     assert "without its picture" in rejections[1].reason
